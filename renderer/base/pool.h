@@ -1,0 +1,26 @@
+// Threads that take pieces from their jobs in turn, so that a long job never starves a short one.
+#pragma once
+
+#include <stdbool.h>
+
+struct pool;
+
+typedef void pool_task(void *argument, int index);
+
+// `on_exit`, if not NULL, runs on each thread as it ends. NULL when the threads cannot be started.
+struct pool *pool_create(int threads, void (*on_exit)(void));
+// Finishes everything that was submitted first.
+void pool_destroy(struct pool *pool);
+
+// Runs task(argument, 0 .. count - 1) here and on idle threads, and waits for them. Once
+// `deadline` (see seconds_now) has passed, no more pieces start and the result is false.
+bool pool_for(struct pool *pool, int count, pool_task *task, void *argument, double deadline);
+
+// Queues task(argument, 0). False when `queue_limit` tasks are waiting for a thread already.
+bool pool_submit(struct pool *pool, pool_task *task, void *argument, int queue_limit);
+
+// Tasks that were submitted and have not finished.
+int pool_pending(struct pool *pool);
+
+// The cores that this process may use, by its affinity mask and its container's quota.
+int usable_cores(void);

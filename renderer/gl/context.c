@@ -1,0 +1,156 @@
+#include "renderer/gl/context.h"
+
+#include "renderer/base/common.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { COLOR_ATTACHMENTS = 5, KEPT_TARGET_PIXELS = 3840 * 2160 };
+
+static _Thread_local struct context *current;
+
+struct context *context_of_thread(struct device *device) {
+    if (current)
+        return current;
+    struct context *context = calloc(1, sizeof *context);
+    EGLContext egl = context ? device_enter(device) : EGL_NO_CONTEXT;
+    if (!egl) {
+        free(context);
+        return NULL;
+    }
+    context->device = device;
+    context->egl = egl;
+    glCreateFramebuffers(1, &context->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, context->framebuffer);
+    glCreateBuffers(1, &context->index_buffer);
+    glCreateBuffers(1, &context->uniform_buffer);
+    glCreateBuffers(1, &context->table_buffer);
+    glCreateVertexArrays(1, &context->empty_arrays);
+    glCreateVertexArrays(1, &context->mesh_arrays);
+    for (GLuint a = 0; a < ATTRIBUTE_COUNT; a++)
+        glVertexArrayAttribFormat(context->mesh_arrays, a, attribute_floats[a], GL_FLOAT, false, 0);
+    glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    glDepthFunc(GL_GREATER);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    glDisable(GL_DITHER);
+    return current = context;
+}
+
+static void delete_targets(struct targets *targets) {
+    glDeleteTextures(PLANE_COUNT, targets->textures);
+    *targets = (struct targets){0};
+}
+
+void context_release_thread(void) {
+    if (!current)
+        return;
+    for (int i = 0; i < TARGET_SIZES; i++)
+        delete_targets(&current->targets[i]);
+    for (int i = 0; i < SURFACE_VARIANTS; i++)
+        glDeleteProgram(current->surface_programs[i]);
+    for (int i = 0; i < SCREEN_PASS_COUNT; i++)
+        glDeleteProgram(current->screen_programs[i]);
+    glDeleteSamplers(SAMPLER_VARIANTS, current->samplers);
+    glDeleteBuffers(
+        3, (GLuint[]){current->index_buffer, current->uniform_buffer, current->table_buffer});
+    device_leave(current->device, current->egl);
+    free(current);
+    current = NULL;
+}
+
+void context_use_size(struct context *context, int width, int height) {
+    struct targets *all = context->targets;
+    int found = 0;
+    while (found < TARGET_SIZES - 1 && (all[found].width != width || all[found].height != height))
+        found++;
+    struct targets chosen = all[found];
+    if (chosen.width != width || chosen.height != height) {
+        delete_targets(&chosen);
+        chosen = (struct targets){.width = width, .height = height};
+    }
+    memmove(all + 1, all, (size_t)found * sizeof *all);
+    all[0] = chosen;
+    glViewport(0, 0, width, height);
+}
+
+void context_end_frame(struct context *context) {
+    long pixels = 0;
+    for (struct targets *t = context->targets; t < context->targets + TARGET_SIZES; t++) {
+        pixels += (long)t->width * t->height;
+        if (pixels > KEPT_TARGET_PIXELS)
+            delete_targets(t);
+    }
+    device_delete_discarded(context->device);
+}
+
+static struct format { GLenum storage, layout, type; } format_of(enum plane plane) {
+    if (plane == PLANE_window_depth)
+        return (struct format){GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT};
+    return plane_is_float(plane) ? (struct format){GL_R32F, GL_RED, GL_FLOAT}
+                                 : (struct format){GL_R32I, GL_RED_INTEGER, GL_INT};
+}
+
+GLuint context_target(struct context *context, enum plane plane) {
+    struct targets *targets = context->targets;
+    GLuint *texture = &targets->textures[plane];
+    if (!*texture) {
+        glCreateTextures(GL_TEXTURE_2D, 1, texture);
+        glTextureStorage2D(*texture, 1, format_of(plane).storage, targets->width, targets->height);
+        glTextureParameteri(*texture, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTextureParameteri(*texture, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    }
+    return *texture;
+}
+
+void context_draw_into(struct context *context, const enum plane *planes, int count,
+                       bool with_depth) {
+    GLenum locations[COLOR_ATTACHMENTS];
+    int used = 0;
+    for (int i = 0; i < COLOR_ATTACHMENTS; i++) {
+        bool attached = i < count && planes[i] != PLANE_COUNT;
+        glNamedFramebufferTexture(context->framebuffer, GL_COLOR_ATTACHMENT0 + i,
+                                  attached ? context_target(context, planes[i]) : 0, 0);
+        locations[i] = attached ? GL_COLOR_ATTACHMENT0 + i : GL_NONE;
+        used = attached ? i + 1 : used;
+    }
+    glNamedFramebufferTexture(context->framebuffer, GL_DEPTH_ATTACHMENT,
+                              with_depth ? context_target(context, PLANE_window_depth) : 0, 0);
+    glNamedFramebufferDrawBuffers(context->framebuffer, MAX(used, 1), locations);
+}
+
+void context_read(struct context *context, enum plane plane, void *pixels, int stride) {
+    struct format format = format_of(plane);
+    glPixelStorei(GL_PACK_ROW_LENGTH, stride);
+    glGetTextureImage(context_target(context, plane), 0, format.layout, format.type, INT_MAX,
+                      pixels);
+}
+
+void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
+                        struct table table) {
+    glNamedBufferData(context->uniform_buffer, sizeof *uniforms, uniforms, GL_STREAM_DRAW);
+    glNamedBufferData(context->table_buffer, (GLsizeiptr)(MAX(table.count, 1) * sizeof(float)),
+                      table.count ? table.values : NULL, GL_STREAM_DRAW);
+    glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 0, 2,
+                      (GLuint[]){context->uniform_buffer, context->table_buffer});
+}
+
+GLuint context_sampler(struct context *context, struct sampler sampler) {
+    static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
+    static const GLint minify[][2] = {
+        [MIPMAPS_LINEAR] = {GL_LINEAR_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_LINEAR},
+        [MIPMAPS_NEAREST] = {GL_LINEAR_MIPMAP_NEAREST, GL_NEAREST_MIPMAP_NEAREST},
+        [MIPMAPS_NONE] = {GL_LINEAR, GL_NEAREST}};
+    unsigned variant = (sampler.wrap_u * 3 + sampler.wrap_v) * 3 + sampler.mipmaps;
+    GLuint *name =
+        &context->samplers[variant * 4 + sampler.magnify_nearest * 2 + sampler.minify_nearest];
+    if (!*name) {
+        glCreateSamplers(1, name);
+        glSamplerParameteri(*name, GL_TEXTURE_WRAP_S, wraps[sampler.wrap_u]);
+        glSamplerParameteri(*name, GL_TEXTURE_WRAP_T, wraps[sampler.wrap_v]);
+        glSamplerParameteri(*name, GL_TEXTURE_MIN_FILTER,
+                            minify[sampler.mipmaps][sampler.minify_nearest]);
+        glSamplerParameteri(*name, GL_TEXTURE_MAG_FILTER,
+                            sampler.magnify_nearest ? GL_NEAREST : GL_LINEAR);
+    }
+    return *name;
+}

@@ -1,0 +1,43 @@
+// The EGL context of one thread, and the GL objects that it keeps between requests.
+#pragma once
+
+#include "renderer/gl/device.h"
+#include "renderer/passes/planes.h"
+#include "renderer/scene/scene.h"
+
+#include <epoxy/gl.h>
+
+enum { SURFACE_VARIANTS = 1 << 12, SAMPLER_VARIANTS = 3 * 3 * 3 * 2 * 2, TARGET_SIZES = 3 };
+
+// Textures for the planes of one size, each made when first needed.
+struct targets {
+    int width, height;
+    GLuint textures[PLANE_COUNT];
+};
+
+struct context {
+    struct device *device;
+    EGLContext egl;
+    GLuint framebuffer, mesh_arrays, empty_arrays;
+    GLuint index_buffer, uniform_buffer, table_buffer;
+    struct targets targets[TARGET_SIZES]; // the current size first
+    GLuint surface_programs[SURFACE_VARIANTS], screen_programs[SCREEN_PASS_COUNT];
+    GLuint samplers[SAMPLER_VARIANTS];
+};
+
+// This thread's context, made on first use. NULL on failure.
+struct context *context_of_thread(struct device *device);
+void context_release_thread(void);
+
+// Chooses the size of the planes. A few sizes are kept, since cameras take turns.
+void context_use_size(struct context *context, int width, int height);
+// Lets go of targets that are too large to keep.
+void context_end_frame(struct context *context);
+GLuint context_target(struct context *context, enum plane plane);
+// Draws into `planes`, by output location, where PLANE_COUNT skips a location.
+void context_draw_into(struct context *context, const enum plane *planes, int count,
+                       bool with_depth);
+void context_read(struct context *context, enum plane plane, void *pixels, int stride);
+void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
+                        struct table table);
+GLuint context_sampler(struct context *context, struct sampler sampler);

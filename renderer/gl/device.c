@@ -1,0 +1,147 @@
+#include "renderer/gl/device.h"
+
+#include "renderer/base/common.h"
+
+#include <epoxy/gl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct discarded {
+    struct discarded *next;
+    enum device_object kind;
+    GLuint name;
+};
+
+EGLContext device_enter(struct device *device) {
+    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                        4,
+                                        EGL_CONTEXT_MINOR_VERSION,
+                                        5,
+                                        EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                        EGL_NONE};
+    eglBindAPI(EGL_OPENGL_API);
+    EGLContext context =
+        eglCreateContext(device->display, EGL_NO_CONFIG_KHR, device->share_group, attributes);
+    if (context && !eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) {
+        eglDestroyContext(device->display, context);
+        return EGL_NO_CONTEXT;
+    }
+    return context;
+}
+
+static void release_current(struct device *device) {
+    eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+}
+
+void device_leave(struct device *device, EGLContext context) {
+    release_current(device);
+    eglDestroyContext(device->display, context);
+    eglReleaseThread();
+}
+
+static bool is_software(EGLDeviceEXT candidate) {
+    const char *extensions = eglQueryDeviceStringEXT(candidate, EGL_EXTENSIONS);
+    return extensions && strstr(extensions, "EGL_MESA_device_software");
+}
+
+static bool try_device(struct device *device, EGLDeviceEXT candidate) {
+    device->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, candidate, NULL);
+    if (!device->display || !eglInitialize(device->display, NULL, NULL))
+        return false;
+    device->share_group = device_enter(device);
+    if (!device->share_group) {
+        eglTerminate(device->display);
+        return false;
+    }
+    snprintf(device->name, sizeof device->name, "%s", glGetString(GL_RENDERER));
+    snprintf(device->gl_version, sizeof device->gl_version, "%s", glGetString(GL_VERSION));
+    // Mesa also falls back to llvmpipe on display adapters that cannot render.
+    device->is_cpu = is_software(candidate) || strstr(device->name, "llvmpipe");
+    release_current(device);
+    return true;
+}
+
+static void drop_display(struct device *device) {
+    eglDestroyContext(device->display, device->share_group);
+    device->share_group = EGL_NO_CONTEXT;
+    eglTerminate(device->display);
+}
+
+static bool choose(struct device *device, int choice, EGLDeviceEXT *candidates, int count) {
+    if (choice >= 0)
+        return choice < count && try_device(device, candidates[choice]);
+    for (int i = 0; choice != DEVICE_CPU && i < count; i++) {
+        if (is_software(candidates[i]) || !try_device(device, candidates[i]))
+            continue;
+        if (!device->is_cpu)
+            return true;
+        drop_display(device);
+    }
+    for (int i = 0; choice != DEVICE_GPU && i < count; i++)
+        if (is_software(candidates[i]) && try_device(device, candidates[i]))
+            return true;
+    return false;
+}
+
+struct device *device_open(int choice, int cpu_threads, char *problem, size_t problem_size) {
+    // llvmpipe counts the machine's cores, not the container's share of them.
+    char threads[16];
+    snprintf(threads, sizeof threads, "%d", cpu_threads > 1 ? cpu_threads : 0);
+    setenv("LP_NUM_THREADS", threads, 0);
+
+    EGLDeviceEXT candidates[64];
+    EGLint count = 0;
+    if (epoxy_has_egl() && epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
+        eglQueryDevicesEXT(COUNT_OF(candidates), candidates, &count);
+    struct device *device = calloc(1, sizeof *device);
+    if (device && choose(device, choice, candidates, count)) {
+        pthread_mutex_init(&device->upload_lock, NULL);
+        return device;
+    }
+    free(device);
+    if (choice == DEVICE_GPU)
+        snprintf(problem, problem_size,
+                 "a GPU was asked for, but EGL offers none with OpenGL 4.5; check its driver, or "
+                 "use --device auto to render on the CPU with llvmpipe");
+    else if (choice >= 0)
+        snprintf(problem, problem_size, "device %d %s; EGL lists %d, numbered from 0", choice,
+                 choice < count ? "does not offer OpenGL 4.5" : "does not exist", count);
+    else
+        snprintf(problem, problem_size,
+                 "EGL offers no device with OpenGL 4.5; install Mesa (on Debian: libegl-mesa0 and "
+                 "libgl1-mesa-dri)");
+    return NULL;
+}
+
+void device_close(struct device *device) {
+    if (!device)
+        return;
+    eglBindAPI(EGL_OPENGL_API);
+    eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->share_group);
+    device_delete_discarded(device);
+    release_current(device);
+    drop_display(device);
+    eglReleaseThread();
+    free(device);
+}
+
+void device_copy_discard(struct device_copy *copy, enum device_object kind) {
+    struct discarded *entry = copy->name ? malloc(sizeof *entry) : NULL;
+    if (!entry)
+        return;
+    *entry = (struct discarded){copy->device->discarded, kind, copy->name};
+    while (!atomic_compare_exchange_weak(&copy->device->discarded, &entry->next, entry))
+        continue;
+}
+
+void device_delete_discarded(struct device *device) {
+    struct discarded *entry = atomic_exchange(&device->discarded, NULL);
+    while (entry) {
+        struct discarded *next = entry->next;
+        (entry->kind == DEVICE_BUFFER ? glDeleteBuffers : glDeleteTextures)(1, &entry->name);
+        free(entry);
+        entry = next;
+    }
+}

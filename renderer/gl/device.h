@@ -1,0 +1,31 @@
+// A headless EGL display, with one share group for all its contexts.
+#pragma once
+
+#include "renderer/gl/device_copy.h"
+
+#include <epoxy/egl.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+// A device is chosen by one of these, or by its index in EGL's list.
+enum { DEVICE_AUTO = -1, DEVICE_CPU = -2, DEVICE_GPU = -3 };
+
+struct device {
+    EGLDisplay display;
+    EGLContext share_group;
+    char name[128], gl_version[128];
+    bool is_cpu;
+    pthread_mutex_t upload_lock;
+    _Atomic(struct discarded *) discarded;
+};
+
+// On failure, returns NULL and says why in `problem`.
+struct device *device_open(int choice, int cpu_threads, char *problem, size_t problem_size);
+void device_close(struct device *device);
+
+// Makes a new context current on this thread. EGL_NO_CONTEXT on failure.
+EGLContext device_enter(struct device *device);
+void device_leave(struct device *device, EGLContext context);
+
+// Deletes what device_copy_discard left. Needs a current context.
+void device_delete_discarded(struct device *device);

@@ -1,0 +1,107 @@
+#include "renderer/passes/frame.h"
+
+#include "renderer/base/common.h"
+#include "renderer/vector/vector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Reversed-Z: nearer is greater. A perspective depth buffer holds near / z, which is as precise far
+// away as close by, and its clear value does the work of the far plane.
+static void set_depth_mapping(struct frame *frame) {
+    struct view *view = &frame->view;
+    struct Uniforms *u = &frame->uniforms;
+    if (!view->orthographic) {
+        u->window_depth_scale = (float)view->near;
+        u->window_depth_of_nothing = (float)(view->near / view->far);
+        return;
+    }
+    // Here precision is spread over the whole range, so the range shrinks to the scene.
+    struct box bounds = scene_bounds(frame->scene, &frame->from_world);
+    double margin = 0.01 * box_diagonal(bounds) + 1e-9;
+    if (bounds.min.z < view->far && bounds.max.z > view->near) {
+        view->near = MAX(view->near, bounds.min.z - margin);
+        view->far = MIN(view->far, bounds.max.z + margin);
+    }
+    u->window_depth_scale = (float)(view->near - view->far);
+    u->window_depth_offset = (float)view->far;
+    u->window_depth_of_nothing = 0;
+}
+
+void frame_set_view(struct frame *frame, const struct view *view) {
+    frame->view = *view;
+    frame->from_world = affine_rigid_inverse(&view->to_world);
+    frame->stride = roundup(view->width, MOST_LANES);
+    struct Uniforms *u = &frame->uniforms;
+    u->width = view->width;
+    u->height = view->height;
+    u->orthographic = view->orthographic;
+    u->fx = (float)view->fx;
+    u->fy = (float)view->fy;
+    u->cx = (float)view->cx;
+    u->cy = (float)view->cy;
+    u->inverse_fx = (float)(1 / view->fx);
+    u->inverse_fy = (float)(1 / view->fy);
+    for (size_t row = 0; row < 3; row++)
+        vec3_to_floats(affine_row(&view->to_world, (int)row), u->to_world + 3 * row);
+    set_depth_mapping(frame);
+}
+
+void frame_free(struct frame *frame) {
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        frame_drop(frame, plane);
+}
+
+bool frame_require(struct frame *frame, bool condition, enum render_status otherwise) {
+    if (!condition && frame_is_well(frame))
+        frame->status = otherwise;
+    return condition && frame_is_well(frame);
+}
+
+bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument) {
+    return frame_is_well(frame) &&
+           frame_require(frame,
+                         pool_for(frame->renderer->pool, count, task, argument, frame->deadline),
+                         RENDER_TIMED_OUT);
+}
+
+void *frame_plane(struct frame *frame, enum plane plane) {
+    if (!frame->planes[plane] && frame_is_well(frame)) {
+        size_t stride = (size_t)frame->stride, width = (size_t)frame->view.width;
+        size_t height = (size_t)frame->view.height;
+        int32_t *pixels = aligned_alloc(64, roundup(stride * height * sizeof *pixels, 64));
+        for (size_t y = 0; pixels && stride > width && y < height; y++)
+            memset(pixels + y * stride + width, 0, (stride - width) * sizeof *pixels);
+        frame->planes[plane] = pixels;
+    }
+    return frame_require(frame, frame->planes[plane], RENDER_OUT_OF_MEMORY) ? frame->planes[plane]
+                                                                            : NULL;
+}
+
+static void read_back(struct frame *frame, enum plane plane) {
+    void *pixels = frame_plane(frame, plane);
+    if (!pixels)
+        return;
+    context_read(frame->context, plane, pixels, frame->stride);
+    GLenum error = glGetError();
+    frame_require(frame, error == GL_NO_ERROR,
+                  error == GL_OUT_OF_MEMORY ? RENDER_OUT_OF_MEMORY : RENDER_DEVICE_FAILED);
+}
+
+void frame_collect(struct frame *frame, enum plane plane) {
+    if (!frame->uses_shaders)
+        read_back(frame, plane);
+}
+
+void *frame_take(struct frame *frame, enum plane plane) {
+    if (frame->uses_shaders)
+        read_back(frame, plane);
+    void *pixels = frame->planes[plane];
+    frame->planes[plane] = NULL;
+    return pixels;
+}
+
+void frame_drop(struct frame *frame, enum plane plane) {
+    free(frame->planes[plane]);
+    frame->planes[plane] = NULL;
+}

@@ -1,0 +1,43 @@
+// One view on its way through the passes.
+#pragma once
+
+#include "renderer/gl/context.h"
+#include "renderer/renderer.h"
+
+struct frame {
+    struct renderer *renderer;
+    struct context *context;
+    const struct scene *scene;
+    const struct look *look;
+    struct view view;
+    struct affine from_world;
+    struct Uniforms uniforms;
+
+    bool uses_shaders;         // then planes are the context's textures until they are taken
+    void *planes[PLANE_COUNT]; // in host memory
+    int stride;
+
+    double deadline;
+    enum render_status status; // once it is not RENDER_OK, every pass does nothing
+};
+
+// Sets the view, and the uniforms that follow from it.
+void frame_set_view(struct frame *frame, const struct view *view);
+void frame_free(struct frame *frame);
+
+static inline bool frame_is_well(const struct frame *frame) {
+    return frame->status == RENDER_OK;
+}
+
+// Both record a failure in the frame, and return whether all is well.
+bool frame_require(struct frame *frame, bool condition, enum render_status otherwise);
+bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument);
+
+// The plane's host memory, allocated on first use. NULL on failure.
+void *frame_plane(struct frame *frame, enum plane plane);
+// Makes what GL drew into a plane visible to the screen passes.
+void frame_collect(struct frame *frame, enum plane plane);
+// Hands over a finished plane, to be freed by the caller.
+void *frame_take(struct frame *frame, enum plane plane);
+// Says that no later pass reads the plane, so that its memory serves the next one.
+void frame_drop(struct frame *frame, enum plane plane);

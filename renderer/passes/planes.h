@@ -1,0 +1,43 @@
+// The planes and screen passes, as C sees them.
+#pragma once
+
+#include "shaders/interface.glsl"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PLANE_ENUM(name, unit, type) PLANE_##name = (unit),
+enum plane { PLANES(PLANE_ENUM) PLANE_COUNT };
+
+static inline bool plane_is_float(enum plane plane) {
+#define PLANE_IS_FLOAT(name, unit, type) _Generic((type)0, float : true, int : false),
+    static const bool is_float[] = {PLANES(PLANE_IS_FLOAT)};
+    return is_float[plane];
+}
+
+// X(kernel, plane written, kind). A DENSE pass gives each pixel kernel(at). A SPARSE one does too,
+// except that the few pixels where kernel_is_special(at) get kernel_special(x, y); vector code
+// packs those into full vectors.
+#define SCREEN_PASSES(X)                                                                           \
+    X(linear_depth, depth, DENSE)                                                                  \
+    X(ssao, ao_samples, DENSE)                                                                     \
+    X(ao_blur_rows, ao_rows, DENSE)                                                                \
+    X(ao_resolve, ao, SPARSE)                                                                      \
+    X(shade, shaded, DENSE)                                                                        \
+    X(fxaa, smoothed, SPARSE)                                                                      \
+    X(sensor_depth, sensor_depth, DENSE)                                                           \
+    X(sensor_label, sensor_label, DENSE)                                                           \
+    X(world_normal_x, world_x, DENSE)                                                              \
+    X(world_normal_y, world_y, DENSE)                                                              \
+    X(world_normal_z, world_z, DENSE)
+
+#define SCREEN_PASS_ENUM(kernel, plane, kind) PASS_##kernel,
+enum screen_pass { SCREEN_PASSES(SCREEN_PASS_ENUM) SCREEN_PASS_COUNT };
+
+// What a pass reads as `table`.
+struct table {
+    const float *values;
+    size_t count;
+};
+
+#define NO_TABLE ((struct table){0})

@@ -1,0 +1,86 @@
+#include "renderer/base/common.h"
+#include "renderer/gl/program.h"
+#include "renderer/passes/passes.h"
+#include "renderer/vector/vector.h"
+
+#include <stdio.h>
+
+enum { PIXELS_A_PIECE = 8192, PIXELS_A_BAND = 1 << 18 };
+
+#define DENSE(kernel) "#define PASS " #kernel "\n"
+#define SPARSE(kernel)                                                                             \
+    DENSE(kernel) "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special" \
+                                                                                        "\n"
+#define PASS_ROW(kernel, plane, kind) {kind(kernel), PLANE_##plane},
+
+static const struct {
+    const char *defines;
+    enum plane output;
+} passes[] = {SCREEN_PASSES(PASS_ROW)};
+
+static GLuint program_of(struct context *context, enum screen_pass pass) {
+    if (!context->screen_programs[pass]) {
+        char defines[256];
+        snprintf(defines, sizeof defines, "%s#define RESULT %s\n", passes[pass].defines,
+                 plane_is_float(passes[pass].output) ? "float" : "int");
+        context->screen_programs[pass] = program_build(PROGRAM_SCREEN, defines);
+    }
+    return context->screen_programs[pass];
+}
+
+static void run_as_shader(struct frame *frame, enum screen_pass pass, struct table table) {
+    struct context *context = frame->context;
+    GLuint program = program_of(context, pass);
+    if (!frame_require(frame, program, RENDER_DEVICE_FAILED))
+        return;
+    glUseProgram(program);
+    context_set_inputs(context, &frame->uniforms, table);
+    context_draw_into(context, &passes[pass].output, 1, false);
+    glBindTextures(0, PLANE_COUNT, context->targets[0].textures);
+    glBindTextureUnit(passes[pass].output, 0);
+    glBindVertexArray(context->empty_arrays);
+    glDisable(GL_CULL_FACE);
+    // Many small draws, because drivers reset a GPU that one draw keeps busy for too long.
+    int rows = MAX(PIXELS_A_BAND / frame->view.width, 1);
+    glEnable(GL_SCISSOR_TEST);
+    for (int y = 0; y < frame->view.height; y += rows) {
+        glScissor(0, y, frame->view.width, rows);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glFlush();
+    }
+    glDisable(GL_SCISSOR_TEST);
+    glBindTextures(0, PLANE_COUNT, NULL);
+    frame_require(frame, seconds_now() <= frame->deadline, RENDER_TIMED_OUT);
+}
+
+struct vector_job {
+    const struct frame *frame;
+    enum screen_pass pass;
+    const float *table;
+    int rows_a_piece;
+};
+
+static void run_piece(void *argument, int piece) {
+    const struct vector_job *job = argument;
+    const struct frame *frame = job->frame;
+    struct screen_rows rows = {
+        .uniforms = &frame->uniforms,
+        .table = job->table,
+        .planes = frame->planes,
+        .stride = frame->stride,
+        .first_row = piece * job->rows_a_piece,
+        .end_row = MIN((piece + 1) * job->rows_a_piece, frame->view.height),
+    };
+    frame->renderer->vector->run_screen_pass(job->pass, &rows);
+}
+
+void screen_pass(struct frame *frame, enum screen_pass pass, struct table table) {
+    if (!frame_is_well(frame))
+        return;
+    if (frame->uses_shaders) {
+        run_as_shader(frame, pass, table);
+    } else if (frame_plane(frame, passes[pass].output)) {
+        struct vector_job job = {frame, pass, table.values, howmany(PIXELS_A_PIECE, frame->stride)};
+        frame_parallel(frame, howmany(frame->view.height, job.rows_a_piece), run_piece, &job);
+    }
+}

@@ -1,0 +1,63 @@
+// The one scene type. Every input format becomes this, checked, before the renderer sees it.
+#pragma once
+
+#include "renderer/scene/mesh.h"
+#include "renderer/scene/texture.h"
+
+enum wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum mipmaps { MIPMAPS_LINEAR, MIPMAPS_NEAREST, MIPMAPS_NONE };
+
+// All zeros is the best quality.
+struct sampler {
+    enum wrap wrap_u, wrap_v;
+    enum mipmaps mipmaps;
+    bool magnify_nearest, minify_nearest;
+};
+
+// In the order of the fragment shader's samplers.
+enum map_slot { MAP_COLOR, MAP_METALLIC_ROUGHNESS, MAP_EMISSION, MAP_COUNT };
+
+struct map {
+    struct texture *texture; // NULL for none
+    struct sampler sampler;
+    int uv_set;
+};
+
+enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+
+struct material {
+    float color[4];
+    float emission[3];
+    bool color_is_srgb, emission_is_srgb; // Drake's look takes the numbers as they were written
+    float metallic, roughness;
+    enum alpha_mode alpha_mode;
+    float alpha_cutoff;
+    bool double_sided, unlit;
+    struct map maps[MAP_COUNT];
+};
+
+// One mesh, placed in the world.
+struct item {
+    struct mesh *mesh;
+    const struct material *material;
+    struct affine to_world;
+    int label;
+    bool is_backdrop; // left out of the framing when there is anything else
+};
+
+struct scene {
+    struct item *items;
+    size_t item_count;
+    struct vec3 up;
+};
+
+// The box around all items, in the frame that `from_world` leads to.
+struct box scene_bounds(const struct scene *scene, const struct affine *from_world);
+// The world's box around what a camera should frame.
+struct box scene_subject_bounds(const struct scene *scene);
+// How far behind the origin of `from_world`, along its z, a camera must stand to see the subject
+// within the given tangents of its axis.
+double scene_fit(const struct scene *scene, const struct affine *from_world, double tangent_x,
+                 double tangent_y);
+
+double srgb_to_linear(double encoded);

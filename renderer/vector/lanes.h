@@ -1,0 +1,144 @@
+// SIMD vectors. The files of this folder are compiled once for each instruction set, and every
+// operation here gives the same bits in each.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#ifdef __AVX2__
+#define LANES 8
+#define X86(operation) _mm256_##operation
+#else
+#define LANES 4
+#define X86(operation) _mm_##operation
+#endif
+
+#define KERNEL static inline __attribute__((always_inline, unused))
+
+typedef float vfloat __attribute__((vector_size(4 * LANES)));
+typedef int32_t vint __attribute__((vector_size(4 * LANES)));
+typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
+typedef vint vmask;
+
+// These take a scalar or a vector.
+#define splat(x) ((x) - (vfloat){0})
+#define splat_int(x) ((x) | (vint){0})
+
+#define to_float(x) __builtin_convertvector(x, vfloat)
+#define to_int(x) __builtin_convertvector(x, vint)
+#define float_bits(x) ((vint)(x))
+#define bits_float(x) ((vfloat)(x))
+
+#define both(a, b) ((a) & (b))
+#define either(a, b) ((a) | (b))
+#define pick_int(mask, yes, no) lanes_pick(mask, splat_int(yes), splat_int(no))
+#define pick(mask, yes, no) ((vfloat)lanes_pick(mask, (vint)splat(yes), (vint)splat(no)))
+#define any_lane(mask) (lanes_set(mask) != 0)
+
+KERNEL vint lanes_pick(vmask mask, vint yes, vint no) {
+#ifdef __AVX2__
+    return (vint)_mm256_blendv_ps((vfloat)no, (vfloat)yes, (vfloat)mask);
+#else
+    return (mask & yes) | (~mask & no);
+#endif
+}
+
+KERNEL vint lane_numbers(void) {
+    vint numbers;
+    memcpy(&numbers, (const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7}, sizeof numbers);
+    return numbers;
+}
+
+#ifdef __SSE2__
+// One bit for each lane.
+KERNEL unsigned lanes_set(vmask mask) {
+    return (unsigned)X86(movemask_ps)((vfloat)mask);
+}
+
+// As on x86, a NaN in `a` gives `b`.
+KERNEL vfloat lanes_min(vfloat a, vfloat b) {
+    return X86(min_ps)(a, b);
+}
+
+KERNEL vfloat lanes_max(vfloat a, vfloat b) {
+    return X86(max_ps)(a, b);
+}
+
+KERNEL vfloat lanes_sqrt(vfloat a) {
+    return X86(sqrt_ps)(a);
+}
+#else
+KERNEL unsigned lanes_set(vmask mask) {
+    return (unsigned)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+}
+
+KERNEL vfloat lanes_min(vfloat a, vfloat b) {
+    return pick(a < b, a, b);
+}
+
+KERNEL vfloat lanes_max(vfloat a, vfloat b) {
+    return pick(a > b, a, b);
+}
+
+KERNEL vfloat lanes_sqrt(vfloat a) {
+    for (int i = 0; i < LANES; i++)
+        a[i] = __builtin_sqrtf(a[i]);
+    return a;
+}
+#endif
+
+KERNEL vfloat lanes_abs(vfloat a) {
+    return (vfloat)((vint)a & INT32_MAX);
+}
+
+KERNEL vint lanes_clamp(vint a, int32_t low, int32_t high) {
+    return pick_int(a < low, low, pick_int(a > high, high, a));
+}
+
+KERNEL vint lanes_load(const void *from) {
+    vint loaded;
+    memcpy(&loaded, from, sizeof loaded);
+    return loaded;
+}
+
+KERNEL void lanes_store(void *to, vint value) {
+    memcpy(to, &value, sizeof value);
+}
+
+// Four floats, repeated across the lanes.
+KERNEL vfloat lanes_load_four(const float *from) {
+#ifdef __AVX2__
+    return _mm256_broadcast_ps((const __m128 *)from);
+#else
+    return (vfloat)lanes_load(from);
+#endif
+}
+
+KERNEL vint lanes_gather(const void *words, vint index) {
+#ifdef __AVX2__
+    return (vint)_mm256_i32gather_epi32(words, (__m256i)index, 4);
+#else
+    int32_t gathered[LANES];
+    for (int i = 0; i < LANES; i++)
+        memcpy(&gathered[i], (const int32_t *)words + index[i], sizeof *gathered);
+    return (vint){gathered[0], gathered[1], gathered[2], gathered[3]};
+#endif
+}
+
+#undef abs
+#define min(a, b) lanes_min(splat(a), splat(b))
+#define max(a, b) lanes_max(splat(a), splat(b))
+#define abs(a) lanes_abs(a)
+#define sqrt(a) lanes_sqrt(a)
+#define clamp(a, low, high) lanes_clamp(a, low, high)
+
+// Names what a file exports after the instruction set that it is being compiled for.
+#ifdef __AVX2__
+#define FOR_THIS_SET(name) name##_avx2
+#else
+#define FOR_THIS_SET(name) name##_portable
+#endif

@@ -1,0 +1,88 @@
+// Runs the kernels of shaders/ over rows of pixels.
+#pragma once
+
+#include "renderer/vector/dialect.h"
+#include "renderer/vector/vector.h"
+
+// clang-format off
+#include "shaders/common.glsl"
+#include "shaders/gbuffer.glsl"
+#include "shaders/linear_depth.glsl"
+#include "shaders/tone.glsl"
+#include "shaders/lighting.glsl"
+#include "shaders/ssao.glsl"
+#include "shaders/ao_blur.glsl"
+#include "shaders/shade.glsl"
+#include "shaders/fxaa.glsl"
+#include "shaders/sensors.glsl"
+// clang-format on
+
+struct special_pixels {
+    int32_t x[LANES], y[LANES];
+    int count;
+};
+
+typedef vint special_kernel(vint x, vint y);
+
+static void run_special(struct special_pixels *pixels, special_kernel *kernel, int32_t *out) {
+    vmask filled = lane_numbers() < pixels->count;
+    vint values = kernel(lanes_load(pixels->x) & filled, lanes_load(pixels->y) & filled);
+    for (int i = 0; i < pixels->count; i++)
+        out[(ptrdiff_t)pixels->y[i] * plane_stride + pixels->x[i]] = values[i];
+    pixels->count = 0;
+}
+
+KERNEL void note_special(struct special_pixels *pixels, Pixel at, vmask special,
+                         special_kernel *kernel, int32_t *out) {
+    for (unsigned lanes = lanes_set(special & (pixel_x(at) < u.width)); lanes; lanes &= lanes - 1) {
+        pixels->x[pixels->count] = at.x + __builtin_ctz(lanes);
+        pixels->y[pixels->count] = at.y;
+        if (++pixels->count == LANES)
+            run_special(pixels, kernel, out);
+    }
+}
+
+#define EACH_PIXEL(at)                                                                             \
+    for (Pixel at = {0, first_row}; (at).y < end_row; (at).y++)                                    \
+        for ((at).x = 0; (at).x < u.width; (at).x += LANES)
+
+#define STORE(at, value) lanes_store(out + (ptrdiff_t)(at).y * plane_stride + (at).x, (vint)(value))
+
+#define DENSE(kernel)                                                                              \
+    static void kernel##_loop(int32_t *out, int first_row, int end_row) {                          \
+        EACH_PIXEL (at)                                                                            \
+            STORE(at, kernel(at));                                                                 \
+    }
+
+#define SPARSE(kernel)                                                                             \
+    static vint kernel##_special_bits(vint x, vint y) {                                            \
+        return (vint)kernel##_special(x, y);                                                       \
+    }                                                                                              \
+    static void kernel##_loop(int32_t *out, int first_row, int end_row) {                          \
+        struct special_pixels pixels = {0};                                                        \
+        EACH_PIXEL (at) {                                                                          \
+            vmask special = kernel##_is_special(at);                                               \
+            STORE(at, kernel(at));                                                                 \
+            note_special(&pixels, at, special, kernel##_special_bits, out);                        \
+        }                                                                                          \
+        if (pixels.count > 0)                                                                      \
+            run_special(&pixels, kernel##_special_bits, out);                                      \
+    }
+
+#define DEFINE_LOOP(kernel, plane, kind) kind(kernel)
+SCREEN_PASSES(DEFINE_LOOP)
+
+static void run_screen_pass(enum screen_pass pass, const struct screen_rows *rows) {
+#define LOOP_ROW(kernel, plane, kind) {kernel##_loop, PLANE_##plane},
+    static const struct {
+        void (*run)(int32_t *out, int first_row, int end_row);
+        enum plane output;
+    } loops[] = {SCREEN_PASSES(LOOP_ROW)};
+
+    u = *rows->uniforms;
+    table = rows->table;
+    plane_stride = rows->stride;
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        planes[plane] = rows->planes[plane];
+    loops[pass].run(rows->planes[loops[pass].output], rows->first_row, rows->end_row);
+}

@@ -1,0 +1,42 @@
+// What the vector code offers, once for each instruction set.
+#pragma once
+
+#include "renderer/passes/planes.h"
+
+#include <stdint.h>
+
+enum { MOST_LANES = 8 };
+
+struct screen_rows {
+    const struct Uniforms *uniforms;
+    const float *table;
+    void *const *planes;
+    int stride; // in pixels, a multiple of MOST_LANES
+    int first_row, end_row;
+};
+
+// From model space to pixel coordinates.
+struct projection {
+    float x[4], y[4], w[4];
+    float near_w;    // vertices before this are behind the near plane
+    float trusted_w; // vertices before this may land elsewhere in GL, through rounding
+};
+
+struct triangle_test {
+    const float *x, *y;             // projected vertices
+    float left, top, right, bottom; // the first and last pixel centres
+    float visible_winding;          // the sign of a visible triangle's area, or 0 for either
+};
+
+struct vector_code {
+    const char *name;
+    void (*run_screen_pass)(enum screen_pass pass, const struct screen_rows *rows);
+    // Writes `count` values, rounded up to MOST_LANES, to both x and y.
+    void (*project_vertices)(const struct projection *projection, const float *positions, int count,
+                             float *x, float *y);
+    // Copies the triangles that might cover a pixel centre to `kept`, and returns their number.
+    int (*keep_visible)(const struct triangle_test *test, const uint32_t *indices, int count,
+                        uint32_t *kept);
+};
+
+extern const struct vector_code vector_code_portable, vector_code_avx2;

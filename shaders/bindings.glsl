@@ -1,0 +1,9 @@
+// Where the GPU finds the names that C kernels get from renderer/vector/dialect.h.
+
+layout(std430, binding = 0) readonly buffer UniformBlock { Uniforms u; };
+layout(std430, binding = 1) readonly buffer TableBlock { float table[]; };
+
+#define float_sampler sampler2D
+#define int_sampler isampler2D
+#define DECLARE_PLANE(name, unit, type) layout(binding = unit) uniform type##_sampler name##_plane;
+PLANES(DECLARE_PLANE)

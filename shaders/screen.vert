@@ -1,0 +1,5 @@
+// One triangle over the whole frame.
+
+void main() {
+    gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1);
+}
