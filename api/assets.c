@@ -1,0 +1,233 @@
+#include "api/assets.h"
+
+#include "api/base/files.h"
+#include "api/gltf/gltf.h"
+#include "renderer/base/common.h"
+
+#include <limits.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct digest {
+    char hex[DIGEST_DIGITS + 1];
+};
+
+// A file and its sha256sum line.
+struct entry {
+    const struct upload_file *file;
+    struct digest digest;
+};
+
+static struct digest digest_of(struct bytes content) {
+    struct sha256_ctx context;
+    uint8_t raw[SHA256_DIGEST_SIZE];
+    sha256_init(&context);
+    sha256_update(&context, content.size, content.data);
+    sha256_digest(&context, sizeof raw, raw);
+    struct digest digest = {{0}};
+    base16_encode_update(digest.hex, sizeof raw, raw);
+    return digest;
+}
+
+static bool begins_with_digest(const char *text) {
+    return strspn(text, "0123456789abcdef") == DIGEST_DIGITS;
+}
+
+// NULL unless the id is well formed, which also makes it safe as a file name.
+static const char *digits_of(const char *id) {
+    if (strncmp(id, ASSET_PREFIX, strlen(ASSET_PREFIX)) != 0)
+        return NULL;
+    const char *digits = id + strlen(ASSET_PREFIX);
+    return begins_with_digest(digits) && !digits[DIGEST_DIGITS] ? digits : NULL;
+}
+
+static struct key key_of_asset(const char *digits) {
+    return key_extend(key_of_text("asset"), digits, DIGEST_DIGITS);
+}
+
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const struct entry *)a)->file->name, ((const struct entry *)b)->file->name);
+}
+
+static struct bytes lines_of(struct arena *arena, const struct entry *entries, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += DIGEST_DIGITS + strlen(entries[i].file->name) + strlen("  \n");
+    char *text = arena_array(arena, size + 1, 1);
+    for (size_t i = 0, used = 0; text && i < count; i++)
+        used += (size_t)snprintf(text + used, size + 1 - used, "%s  %s\n", entries[i].digest.hex,
+                                 entries[i].file->name);
+    return (struct bytes){(const uint8_t *)text, text ? size : 0};
+}
+
+// The entries come back with the main file's first.
+static struct entry *identify(struct work *work, const struct upload *upload, struct digest *id) {
+    size_t count = upload->side_count + 1;
+    struct entry *entries = ARENA_NEW(&work->arena, struct entry, 2 * count);
+    if (!entries)
+        return NULL;
+    struct entry *sorted = entries + count;
+    for (size_t i = 0; i < count; i++) {
+        const struct upload_file *file = i == 0 ? &upload->main : &upload->side_files[i - 1];
+        sorted[i] = entries[i] = (struct entry){file, digest_of(file->content)};
+    }
+    qsort(sorted, count, sizeof *sorted, compare_entries);
+    *id = count == 1 ? entries->digest : digest_of(lines_of(&work->arena, sorted, count));
+    return failed(&work->error) ? NULL : entries;
+}
+
+static const struct model *load_asset(struct work *work, struct upload *upload,
+                                      const char *digits) {
+    struct document document;
+    if (!document_open(work, upload, &upload->main, &document))
+        return NULL;
+    if (!document.is_gltf) {
+        (void)fail(&work->error, BAD_MODEL,
+                   "an asset must be a glTF or GLB file, and this JSON has no \"asset\" object");
+        return NULL;
+    }
+    struct model *model = gltf_load(work, &document, (struct gltf_choices){0});
+    return arena_hold(&work->arena,
+                      cache_insert(work->renderer->cache, key_of_asset(digits), model),
+                      resource_release);
+}
+
+static const struct model *find_cached(struct work *work, const char *digits) {
+    struct model *model = cache_find(work->renderer->cache, key_of_asset(digits));
+    return model ? arena_hold(&work->arena, model, resource_release) : NULL;
+}
+
+static bool write_stored(struct work *work, const char *folder, const char *digits,
+                         const char *suffix, struct bytes content) {
+    const char *path = arena_format(&work->arena, "%s/%s%s", folder, digits, suffix);
+    return path && file_write(path, content, true, &work->error);
+}
+
+// Always written anew, so that posting an asset again mends a damaged file. The list goes last, so
+// that it never names a file that is not there yet.
+static bool write_asset(struct work *work, const char *folder, const char *digits,
+                        const struct entry *entries, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!write_stored(work, folder, entries[i].digest.hex, "", entries[i].file->content))
+            return false;
+    return count == 1 ||
+           write_stored(work, folder, digits, ".files", lines_of(&work->arena, entries, count));
+}
+
+bool asset_store(struct work *work, const char *folder, struct upload *upload,
+                 struct asset *asset) {
+    // The id covers names only, so nothing else may decide which file a reference means.
+    for (size_t i = 0; i < upload->side_count; i++)
+        upload->side_files[i].alias = NULL;
+    struct digest id;
+    const struct entry *entries = identify(work, upload, &id);
+    if (!entries)
+        return false;
+    for (size_t i = 1; i <= upload->side_count; i++) {
+        struct document other;
+        bool may_be_model = strcasestr(entries[i].file->name, ".gl");
+        if (may_be_model && document_open(work, upload, entries[i].file, &other) && other.is_gltf)
+            return fail(&work->error, BAD_REQUEST,
+                        "\"%.200s\" is a second model; post each as an asset of its own",
+                        entries[i].file->name);
+    }
+    snprintf(asset->id, sizeof asset->id, ASSET_PREFIX "%s", id.hex);
+    asset->model = find_cached(work, id.hex);
+    asset->model = asset->model ? asset->model : load_asset(work, upload, id.hex);
+    if (!asset->model)
+        return false;
+    if (folder)
+        return write_asset(work, folder, id.hex, entries, upload->side_count + 1);
+    size_t bytes = asset->model->held_bytes + asset->model->resource.bytes;
+    return bytes <= cache_stats(work->renderer->cache).budget_bytes ||
+           fail(&work->error, TOO_LARGE,
+                "the asset takes %zu MiB, more than the cache holds; raise --cache-mb",
+                howmany(bytes, MEBIBYTE));
+}
+
+static bool is_stored(const char *folder, const char *digits, const char *suffix,
+                      char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%.64s%s", folder, digits, suffix);
+    return access(path, R_OK) == 0;
+}
+
+static bool read_stored(struct work *work, const char *folder, const char *digits,
+                        const char *suffix, struct bytes *content) {
+    char path[PATH_MAX];
+    return is_stored(folder, digits, suffix, path) && file_read(work, path, content);
+}
+
+static bool read_listed(struct work *work, const char *folder, struct bytes list,
+                        struct upload *upload) {
+    char *rest = arena_text(&work->arena, list.data, list.size);
+    upload->side_files = ARENA_NEW(&work->arena, struct upload_file, list.size / DIGEST_DIGITS);
+    for (size_t count = 0; upload->side_files && rest && *rest; count++) {
+        const char *line = strsep(&rest, "\n");
+        if (!begins_with_digest(line) || strlen(line) < DIGEST_DIGITS + 2)
+            return false;
+        struct upload_file *file =
+            count == 0 ? &upload->main : &upload->side_files[upload->side_count++];
+        file->name = line + DIGEST_DIGITS + 2;
+        if (!read_stored(work, folder, line, "", &file->content))
+            return false;
+    }
+    return upload->side_count > 0;
+}
+
+const struct model *asset_find(struct work *work, const char *folder, const char *id,
+                               const cJSON *where) {
+    const char *digits = digits_of(id);
+    if (!digits) {
+        (void)fail_at(
+            &work->error, BAD_VALUE, where,
+            "expected \"sha256:\" and 64 lower-case hex digits, as POST /v1/assets gives");
+        return NULL;
+    }
+    const struct model *model = find_cached(work, digits);
+    if (model || !folder)
+        return model;
+    struct upload upload = {.main.name = "scene"};
+    struct bytes list;
+    struct digest found;
+    bool is_read = read_stored(work, folder, digits, ".files", &list)
+                       ? read_listed(work, folder, list, &upload)
+                       : read_stored(work, folder, digits, "", &upload.main.content);
+    // A damaged asset counts as unknown, so the client sends it again.
+    return is_read && identify(work, &upload, &found) && text_equals(found.hex, digits)
+               ? load_asset(work, &upload, digits)
+               : NULL;
+}
+
+bool asset_is_held(struct cache *cache, const char *folder, const char *id) {
+    const char *digits = digits_of(id);
+    struct model *model = digits ? cache_find(cache, key_of_asset(digits)) : NULL;
+    resource_release(model);
+    char path[PATH_MAX];
+    return model ||
+           (digits && folder &&
+            (is_stored(folder, digits, "", path) || is_stored(folder, digits, ".files", path)));
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool fail_unknown_assets(struct work *work, const cJSON *ids) {
+    const char **sorted = ARENA_NEW(&work->arena, const char *, (size_t)cJSON_GetArraySize(ids));
+    if (!sorted)
+        return false;
+    size_t count = 0, distinct = 0;
+    for (const cJSON *id = ids->child; id; id = id->next)
+        sorted[count++] = id->valuestring;
+    qsort(sorted, count, sizeof *sorted, compare_ids);
+    for (size_t i = 0; i < count; i++)
+        if (distinct == 0 || !text_equals(sorted[distinct - 1], sorted[i]))
+            sorted[distinct++] = sorted[i];
+    work->error.ids = cJSON_CreateStringArray(sorted, (int)distinct);
+    return fail(&work->error, UNKNOWN_ASSET,
+                "this server does not hold %s%s; post %s to /v1/assets and try again", sorted[0],
+                distinct > 1 ? " and the others in \"ids\"" : "", distinct > 1 ? "them" : "it");
+}

@@ -1,0 +1,71 @@
+#include "api/base/files.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_all(struct work *work, FILE *file, const char *path, struct bytes *content) {
+    size_t limit = (size_t)work->limits->body_mb * MEBIBYTE, size = 0;
+    struct stat status = {0};
+    fstat(fileno(file), &status);
+    // A pipe has no size; the pages that it does not fill cost nothing.
+    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size : limit;
+    uint8_t *data = NULL;
+    if (capacity <= limit) {
+        data = arena_hold(&work->arena, malloc(capacity + 1), free);
+        if (!data)
+            return false;
+        size = fread(data, 1, capacity + 1, file);
+    }
+    if (ferror(file))
+        return fail(&work->error, MISSING_FILE, "cannot read %s: %m", path);
+    if (capacity > limit || size > limit)
+        return fail(&work->error, TOO_LARGE, "%s is larger than %d MiB; raise --max-body-mb", path,
+                    work->limits->body_mb);
+    *content = (struct bytes){data, size};
+    return true;
+}
+
+bool file_read(struct work *work, const char *path, struct bytes *content) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail(&work->error, MISSING_FILE, "cannot read %s: %m", path);
+    bool done = read_all(work, file, path, content);
+    fclose(file);
+    return done;
+}
+
+bool file_write(const char *path, struct bytes content, bool durable, struct error *error) {
+    // Replicas in other containers may share both the folder and our process id.
+    uint64_t unique = 0;
+    char draft[PATH_MAX + 32];
+    FILE *file = NULL;
+    if (getentropy(&unique, sizeof unique) == 0) {
+        snprintf(draft, sizeof draft, "%s.%016llx.part", path, (unsigned long long)unique);
+        file = fopen(draft, "wbxe");
+    }
+    if (!file)
+        return fail(error, STORAGE_FAILED, "cannot write %s: %m", path);
+    bool written = fwrite(content.data, 1, content.size, file) == content.size &&
+                   fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
+    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+        return true;
+    (void)fail(error, STORAGE_FAILED, "cannot write %s: %m", path);
+    unlink(draft);
+    return false;
+}
+
+bool folder_create(const char *path, struct error *error) {
+    char partial[PATH_MAX];
+    for (size_t end = 1; end <= strlen(path); end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        snprintf(partial, sizeof partial, "%.*s", (int)end, path);
+        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+            return fail(error, STORAGE_FAILED, "cannot create the folder %s: %m", partial);
+    }
+    return true;
+}

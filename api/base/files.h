@@ -1,0 +1,12 @@
+// Whole files on disk.
+#pragma once
+
+#include "api/base/work.h"
+
+// Reads a file into the work's arena. One past the body limit is refused.
+bool file_read(struct work *work, const char *path, struct bytes *content);
+// Replaces the file in one step, so that no reader ever sees part of it. A durable write also
+// survives a loss of power.
+bool file_write(const char *path, struct bytes content, bool durable, struct error *error);
+// Like mkdir -p.
+bool folder_create(const char *path, struct error *error);

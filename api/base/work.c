@@ -1,0 +1,83 @@
+#include "api/base/work.h"
+
+void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits,
+                double deadline) {
+    *work = (struct work){.renderer = renderer, .limits = limits, .deadline = deadline};
+    work->arena.error = &work->error;
+}
+
+void work_end(struct work *work) {
+    arena_free(&work->arena);
+    cJSON_Delete(work->error.ids);
+    work->error.ids = NULL;
+}
+
+struct parallel {
+    work_task *task;
+    void *argument;
+    pthread_mutex_t lock;
+    atomic_int first_failure;
+    struct error *error;
+};
+
+static void run_task(void *argument, int index) {
+    struct parallel *parallel = argument;
+    struct error error = {0};
+    if (index > parallel->first_failure ||
+        parallel->task(parallel->argument, (size_t)index, &error))
+        return;
+    pthread_mutex_lock(&parallel->lock);
+    if (index < parallel->first_failure) {
+        parallel->first_failure = index;
+        *parallel->error = error;
+    }
+    pthread_mutex_unlock(&parallel->lock);
+}
+
+bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task *task,
+                   void *argument) {
+    if (failed(&work->error))
+        return false;
+    struct parallel parallel = {task, argument, PTHREAD_MUTEX_INITIALIZER, (int)count,
+                                &work->error};
+    bool in_time = pool_for(pool, (int)count, run_task, &parallel, work->deadline);
+    return !failed(&work->error) &&
+           check_render_status(&work->error, in_time ? RENDER_OK : RENDER_TIMED_OUT);
+}
+
+bool check_triangles(struct work *work, size_t count) {
+    return count <= (size_t)work->limits->triangles ||
+           fail(&work->error, TOO_LARGE,
+                "the scene has more than %d triangles; raise --max-triangles",
+                work->limits->triangles);
+}
+
+bool check_objects(struct work *work, size_t count) {
+    return count <= (size_t)work->limits->objects ||
+           fail(&work->error, TOO_LARGE, "the scene has more than %d objects; raise --max-objects",
+                work->limits->objects);
+}
+
+bool check_render_status(struct error *error, enum render_status status) {
+    switch (status) {
+    case RENDER_OK:
+        return true;
+    case RENDER_OUT_OF_MEMORY:
+        return fail_memory(error);
+    case RENDER_TIMED_OUT:
+        return fail(error, TIMED_OUT,
+                    "the request ran out of time; ask for less, or raise --timeout");
+    default:
+        return fail(error, DEVICE_FAILED,
+                    "OpenGL reported an error; the server's log may say more");
+    }
+}
+
+bool open_blob(struct blob blob, struct opened_blob *opened, const cJSON *where,
+               struct error *error) {
+    enum blob_status status = blob_open(blob, opened);
+    if (status == BLOB_NOT_BASE64)
+        return fail_at(error, BAD_MODEL, where,
+                       "its data: URI is not plain base64; it may hold no spaces or line breaks");
+    return status == BLOB_OK || fail_memory(error);
+}

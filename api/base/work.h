@@ -1,0 +1,39 @@
+// What every step of one request needs.
+#pragma once
+
+#include "api/base/arena.h"
+#include "api/base/blob.h"
+#include "renderer/renderer.h"
+
+enum { MEBIBYTE = 1 << 20, MOST_IMAGE_SIDE = 8192, MOST_TEXTURE_SIDE = 16384 };
+
+struct limits {
+    int body_mb, megapixels, triangles, objects, json_values, texture_mb;
+};
+
+struct work {
+    struct error error;
+    struct arena arena;
+    struct renderer *renderer;
+    const struct limits *limits;
+    double deadline;
+    atomic_size_t texture_bytes, vertices; // loaded for this request so far
+};
+
+void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits,
+                double deadline);
+void work_end(struct work *work);
+
+// Runs task(argument, 0 .. count - 1, error) on `pool`. Of several failures, the first counts.
+typedef bool work_task(void *argument, size_t index, struct error *error);
+bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task *task,
+                   void *argument);
+
+// False, with the error set, when a scene has more of them than the limits allow.
+bool check_triangles(struct work *work, size_t count);
+bool check_objects(struct work *work, size_t count);
+// False, with the error set, unless the status is RENDER_OK.
+bool check_render_status(struct error *error, enum render_status status);
+// blob_open, with its failures as errors at `where`.
+bool open_blob(struct blob blob, struct opened_blob *opened, const cJSON *where,
+               struct error *error);

@@ -1,0 +1,127 @@
+#include "api/images/decode.h"
+
+#include <png.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <turbojpeg.h>
+
+static atomic_size_t decoded_count;
+
+size_t textures_decoded(void) {
+    return decoded_count;
+}
+
+struct decoding {
+    struct work *work;
+    struct bytes unread;
+    const cJSON *where;
+    struct error *error;
+    struct texture *texture;
+};
+
+static bool allocate_texture(struct decoding *d, size_t width, size_t height) {
+    if (width > MOST_TEXTURE_SIDE || height > MOST_TEXTURE_SIDE)
+        return fail_at(d->error, TOO_LARGE, d->where,
+                       "the texture is %zux%zu, and the most is %d a side", width, height,
+                       MOST_TEXTURE_SIDE);
+    int limit_mb = d->work->limits->texture_mb;
+    if ((d->work->texture_bytes += 4 * width * height) > (size_t)limit_mb * MEBIBYTE)
+        return fail_at(d->error, TOO_LARGE, d->where,
+                       "the textures decode to more than %d MiB; raise --max-texture-mb", limit_mb);
+    d->texture = texture_allocate((int)width, (int)height);
+    return d->texture || fail_memory(d->error);
+}
+
+static void read_png_bytes(png_structp png, png_bytep data, size_t size) {
+    struct decoding *d = png_get_io_ptr(png);
+    if (size > d->unread.size)
+        png_error(png, "the file is cut short");
+    memcpy(data, d->unread.data, size);
+    d->unread = bytes_after(d->unread, size);
+}
+
+static void on_png_error(png_structp png, png_const_charp message) {
+    struct decoding *d = png_get_error_ptr(png);
+    (void)fail_at(d->error, BAD_IMAGE, d->where, "the PNG is broken: %s", message);
+    png_longjmp(png, 1);
+}
+
+static void on_png_warning(png_structp png, png_const_charp message) {
+    (void)png;
+    (void)message;
+}
+
+static void read_png(struct decoding *d, png_structp png, png_infop info) {
+    png_set_read_fn(png, d, read_png_bytes);
+    // glTF ignores colour profiles, and skipping them also skips compressed text.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(png, info);
+    size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    if (!allocate_texture(d, width, height))
+        return;
+    png_set_expand(png);
+    png_set_scale_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t y = 0; y < height; y++)
+            png_read_row(png, d->texture->rgba + 4 * width * y, NULL);
+}
+
+static void decode_png(struct decoding *d) {
+    png_structp png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, d, on_png_error, on_png_warning);
+    png_infop info = png_create_info_struct(png);
+    if (!info)
+        (void)fail_memory(d->error);
+    else if (setjmp(png_jmpbuf(png)) == 0)
+        read_png(d, png, info);
+    png_destroy_read_struct(&png, &info, NULL);
+}
+
+static void decode_jpeg(struct decoding *d) {
+    tjhandle decoder = tjInitDecompress();
+    if (!decoder) {
+        (void)fail_memory(d->error);
+        return;
+    }
+    int width = 0, height = 0, subsampling, color_space;
+    tjDecompressHeader3(decoder, d->unread.data, d->unread.size, &width, &height, &subsampling,
+                        &color_space);
+    bool decoded = width > 0 && height > 0 && allocate_texture(d, (size_t)width, (size_t)height) &&
+                   tjDecompress2(decoder, d->unread.data, d->unread.size, d->texture->rgba, width,
+                                 0, height, TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) == 0;
+    if (!decoded)
+        (void)fail_at(d->error, BAD_IMAGE, d->where, "the JPEG is broken: %s",
+                      tjGetErrorStr2(decoder));
+    tjDestroy(decoder);
+}
+
+struct texture *texture_load(struct work *work, struct blob file, struct key file_key,
+                             const cJSON *where, struct error *error) {
+    struct key key = key_extend(file_key, "texture", strlen("texture"));
+    struct texture *cached = cache_find(work->renderer->cache, key);
+    struct opened_blob opened;
+    if (cached || !open_blob(file, &opened, where, error))
+        return cached;
+    struct decoding d = {work, opened.bytes, where, error, NULL};
+    if (bytes_begin_with(opened.bytes, BYTES_OF("\x89PNG")))
+        decode_png(&d);
+    else if (bytes_begin_with(opened.bytes, BYTES_OF("\xff\xd8")))
+        decode_jpeg(&d);
+    else
+        (void)fail_at(error, BAD_IMAGE, where, "the image is neither PNG nor JPEG");
+    free(opened.to_free);
+    if (failed(error)) {
+        resource_release(d.texture);
+        return NULL;
+    }
+    decoded_count++;
+    texture_finish(d.texture);
+    cached = cache_insert(work->renderer->cache, key, d.texture);
+    if (!cached)
+        (void)fail_memory(error);
+    return cached;
+}

@@ -1,0 +1,12 @@
+// PNG and JPEG files as textures.
+#pragma once
+
+#include "api/base/work.h"
+
+// Finds the texture in the cache, or decodes it. The caller releases it. `file_key` is
+// blob_key(file). Safe on any thread.
+struct texture *texture_load(struct work *work, struct blob file, struct key file_key,
+                             const cJSON *where, struct error *error);
+
+// Since the process began.
+size_t textures_decoded(void);

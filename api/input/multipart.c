@@ -1,0 +1,94 @@
+// libmicrohttpd's own parser copies every byte, and loses parts under some valid headers.
+
+#include "api/input/multipart.h"
+
+#include "renderer/base/common.h"
+
+enum { MOST_HEADER_BYTES = 8192 };
+
+bool is_multipart(const char *content_type) {
+    return content_type && strncasecmp(content_type, "multipart/", strlen("multipart/")) == 0;
+}
+
+// The value of `wanted` in a header such as: form-data; name="scene"; filename=a.glb
+static char *parameter(struct arena *arena, const char *header, const char *wanted) {
+    for (const char *at = strchr(header, ';'); at; at = strchr(at, ';')) {
+        const char *key = at + strspn(at, "; \t");
+        size_t key_length = strcspn(key, "=; \t");
+        at = key + key_length;
+        if (*at != '=')
+            continue;
+        bool quoted = at[1] == '"';
+        const char *value = at + 1 + quoted;
+        size_t length = strcspn(value, quoted ? "\"" : "; \t");
+        if (key_length == strlen(wanted) && strncasecmp(key, wanted, key_length) == 0)
+            return arena_text(arena, value, length);
+        at = value + length;
+    }
+    return NULL;
+}
+
+// `text` runs from the line break after a boundary to the next boundary.
+static bool read_part(struct work *work, struct bytes text, struct part *part) {
+    static const char disposition[] = "\r\ncontent-disposition:";
+    const uint8_t *blank_line = memmem(text.data, MIN(text.size, MOST_HEADER_BYTES), "\r\n\r\n", 4);
+    if (!blank_line)
+        return fail(&work->error, BAD_REQUEST,
+                    "a multipart part has no blank line after its headers");
+    char headers[MOST_HEADER_BYTES];
+    size_t length = (size_t)(blank_line - text.data);
+    *(char *)mempcpy(headers, text.data, length) = '\0';
+    char *header = strcasestr(headers, disposition);
+    if (header) {
+        header += strlen(disposition);
+        header[strcspn(header, "\r\n")] = '\0';
+        *part = (struct part){parameter(&work->arena, header, "name"),
+                              parameter(&work->arena, header, "filename"),
+                              bytes_after(text, length + 4)};
+    }
+    return part->name || fail(&work->error, BAD_REQUEST, "a multipart part has no name");
+}
+
+// Base64 has no carriage return, and memchr passes over it several times faster than memmem.
+static const uint8_t *find_delimiter(struct bytes text, struct bytes delimiter) {
+    const uint8_t *first = memchr(text.data, '\r', text.size);
+    return first ? memmem(first, text.size - (size_t)(first - text.data), delimiter.data,
+                          delimiter.size)
+                 : NULL;
+}
+
+bool multipart_parse(struct work *work, const char *content_type, struct bytes body,
+                     struct parts *parts) {
+    const char *boundary = parameter(&work->arena, content_type, "boundary");
+    if (!boundary || !*boundary)
+        return fail(
+            &work->error, BAD_REQUEST,
+            "the multipart Content-Type has no boundary; let the HTTP client set this header");
+    const char *text = arena_format(&work->arena, "\r\n--%s", boundary);
+    if (!text)
+        return false;
+    struct bytes delimiter = {(const uint8_t *)text, strlen(text)},
+                 opening = bytes_after(delimiter, 2);
+    const uint8_t *at = memmem(body.data, body.size, opening.data, opening.size);
+    if (!at)
+        return fail(&work->error, BAD_REQUEST, "the body does not hold its multipart boundary");
+    struct bytes rest = bytes_after(body, (size_t)(at - body.data) + opening.size);
+
+    *parts = (struct parts){0};
+    for (size_t capacity = 0; !bytes_begin_with(rest, BYTES_OF("--"));) {
+        if (parts->count == MOST_PARTS)
+            return fail(&work->error, TOO_LARGE, "the body has more than %d parts", MOST_PARTS);
+        at = find_delimiter(rest, delimiter);
+        if (!at)
+            return fail(&work->error, BAD_REQUEST,
+                        "the multipart body stops before its closing boundary");
+        parts->items =
+            arena_grow(&work->arena, parts->items, parts->count, &capacity, sizeof *parts->items);
+        size_t size = (size_t)(at - rest.data);
+        if (!parts->items ||
+            !read_part(work, (struct bytes){rest.data, size}, &parts->items[parts->count++]))
+            return false;
+        rest = bytes_after(rest, size + delimiter.size);
+    }
+    return true;
+}

@@ -1,0 +1,20 @@
+// multipart/form-data, read in place.
+#pragma once
+
+#include "api/base/work.h"
+
+enum { MOST_PARTS = 4096 };
+
+struct part {
+    const char *name, *filename; // the filename may be NULL
+    struct bytes content;
+};
+
+struct parts {
+    struct part *items;
+    size_t count;
+};
+
+bool is_multipart(const char *content_type);
+bool multipart_parse(struct work *work, const char *content_type, struct bytes body,
+                     struct parts *parts);

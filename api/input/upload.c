@@ -1,0 +1,200 @@
+#include "api/input/upload.h"
+
+#include "api/base/files.h"
+#include "api/input/multipart.h"
+#include "api/options/options.h"
+
+#include <microhttpd.h>
+#include <unistd.h>
+
+struct file_on_disk {
+    struct file_on_disk *next;
+    struct upload_file file;
+};
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+// Turns backslashes round, and resolves "." and "..", in place.
+static char *tidy_path(char *path) {
+    if (!path)
+        return NULL;
+    char *start = path + (*path == '/'), *end = start;
+    for (char *rest = start; rest;) {
+        const char *step = strsep(&rest, "/\\");
+        if (!*step || text_equals(step, "."))
+            continue;
+        char *slash = memrchr(start, '/', (size_t)(end - start)), *last = slash ? slash + 1 : start;
+        bool last_goes_up = end - last == 2 && strncmp(last, "..", 2) == 0;
+        if (text_equals(step, "..") && end > start && !last_goes_up) {
+            end = slash ? slash : start;
+            continue;
+        }
+        if (end > start)
+            *end++ = '/';
+        size_t length = strlen(step);
+        memmove(end, step, length);
+        end += length;
+    }
+    *end = '\0';
+    return path;
+}
+
+// curl sends only a file's base name, so a part that is named like a path goes by that name.
+static struct upload_file file_of_part(struct arena *arena, const struct part *part) {
+    bool has_filename = part->filename && *part->filename;
+    const char *name = has_filename && !strpbrk(part->name, "./\\") ? part->filename : part->name;
+    return (struct upload_file){.name = tidy_path(arena_text(arena, name, strlen(name))),
+                                .alias = part->name,
+                                .content = part->content};
+}
+
+bool upload_from_body(struct work *work, const char *content_type, struct bytes body,
+                      struct upload *upload) {
+    *upload = (struct upload){.main = {.name = "scene", .content = body}};
+    struct parts parts;
+    if (!is_multipart(content_type))
+        return true;
+    if (!multipart_parse(work, content_type, body, &parts))
+        return false;
+    upload->side_files = ARENA_NEW(&work->arena, struct upload_file, parts.count);
+    size_t main_parts = 0;
+    for (const struct part *part = parts.items;
+         part < parts.items + parts.count && !failed(&work->error); part++) {
+        const char *first_key = arena_text(&work->arena, part->name, strcspn(part->name, "."));
+        if (text_equals(part->name, "scene")) {
+            upload->main = file_of_part(&work->arena, part);
+            main_parts++;
+        } else if (!part->filename && first_key && schema_find(&options_schema, first_key)) {
+            return fail_in(&work->error, BAD_REQUEST, part->name,
+                           "options go in the query, not in form fields");
+        } else {
+            upload->side_files[upload->side_count++] = file_of_part(&work->arena, part);
+        }
+    }
+    if (main_parts != 1)
+        return fail(&work->error, BAD_REQUEST,
+                    "exactly one part must be named \"scene\", and %zu are", main_parts);
+    return !failed(&work->error);
+}
+
+bool upload_from_path(struct work *work, const char *path, struct upload *upload) {
+    *upload = (struct upload){.main.name = base_name(path)};
+    upload->folder = arena_text(&work->arena, path, (size_t)(upload->main.name - path));
+    return upload->folder && file_read(work, path, &upload->main.content);
+}
+
+static struct upload_file *read_from_disk(struct work *work, struct upload *upload,
+                                          const char *name) {
+    for (struct file_on_disk *known = upload->read_files; known; known = known->next)
+        if (text_equals(known->file.name, name))
+            return &known->file;
+    const char *path = arena_format(&work->arena, "%s%s", *name == '/' ? "" : upload->folder, name);
+    struct file_on_disk *read = ARENA_NEW(&work->arena, struct file_on_disk, 1);
+    if (!path || !read || access(path, F_OK) != 0 || !file_read(work, path, &read->file.content))
+        return NULL;
+    read->file.name = name;
+    read->next = upload->read_files;
+    upload->read_files = read;
+    return &read->file;
+}
+
+enum match { SAME_PATH, SAME_BASE_NAME, SAME_BUT_FOR_CASE, MATCH_COUNT };
+
+static bool matches(const struct upload_file *file, const char *name, enum match match) {
+    if (match == SAME_PATH)
+        return text_equals(file->name, name) || text_equals(file->alias, name);
+    return (match == SAME_BASE_NAME ? strcmp : strcasecmp)(base_name(file->name),
+                                                           base_name(name)) == 0;
+}
+
+static struct upload_file *find_sent(struct work *work, struct upload *upload, const char *name,
+                                     const cJSON *reference) {
+    for (int match = 0; match < MATCH_COUNT; match++) {
+        struct upload_file *found = NULL;
+        for (struct upload_file *file = upload->side_files;
+             file < upload->side_files + upload->side_count; file++) {
+            if (!matches(file, name, match))
+                continue;
+            if (found) {
+                (void)fail_at(
+                    &work->error, MISSING_FILE, reference,
+                    "several parts could be \"%.200s\"; name each part by its relative path", name);
+                return NULL;
+            }
+            found = file;
+        }
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+struct upload_file *upload_find(struct work *work, struct upload *upload,
+                                const struct upload_file *from, const cJSON *reference) {
+    const char *written = reference->valuestring;
+    int folder_length = *written == '/' ? 0 : (int)(base_name(from->name) - from->name);
+    const char *shown = written;
+    // URIs are percent-encoded, but many exporters write names as they are.
+    for (int as_written = 0; as_written < 2 && !failed(&work->error); as_written++) {
+        char *name = arena_format(&work->arena, "%.*s%.4096s", folder_length, from->name, written);
+        if (!name)
+            return NULL;
+        if (!as_written) {
+            MHD_http_unescape(name + folder_length);
+            shown = name;
+        }
+        tidy_path(name);
+        struct upload_file *file = upload->folder ? read_from_disk(work, upload, name)
+                                                  : find_sent(work, upload, name, reference);
+        if (file)
+            return file;
+    }
+    if (upload->folder)
+        (void)fail_at(&work->error, MISSING_FILE, reference,
+                      "there is no file \"%.200s\" beside %s", shown, upload->main.name);
+    else
+        (void)fail_at(
+            &work->error, MISSING_FILE, reference,
+            "the file \"%.200s\" was not sent; post it as a multipart part beside \"scene\"",
+            shown);
+    return NULL;
+}
+
+bool upload_resolve(struct work *work, struct upload *upload, const struct upload_file *from,
+                    const struct json *json, const cJSON *reference, struct blob *content) {
+    if (json_data_uri(json, reference, content))
+        return true;
+    if (strncmp(reference->valuestring, "data:", strlen("data:")) == 0)
+        return fail_at(&work->error, BAD_VALUE, reference, "a data: URI must be base64");
+    const struct upload_file *file = upload_find(work, upload, from, reference);
+    if (file)
+        *content = blob_of_bytes(file->content);
+    return file;
+}
+
+struct key upload_content_key(struct upload_file *file) {
+    if (!file->has_key)
+        file->key = blob_key(blob_of_bytes(file->content));
+    file->has_key = true;
+    return file->key;
+}
+
+static struct key own_key(struct upload_file *file) {
+    struct key key = key_extend(upload_content_key(file), file->name, strlen(file->name));
+    return file->alias ? key_extend(key, file->alias, strlen(file->alias)) : key;
+}
+
+struct key upload_file_key(struct upload *upload, struct upload_file *file) {
+    if (!upload->has_side_key) {
+        upload->side_key = key_of_text(upload->folder ? upload->folder : "sent with the request");
+        for (size_t i = 0; i < upload->side_count; i++) {
+            struct key key = own_key(&upload->side_files[i]);
+            upload->side_key = key_extend(upload->side_key, &key, sizeof key);
+        }
+        upload->has_side_key = true;
+    }
+    return key_extend(own_key(file), &upload->side_key, sizeof upload->side_key);
+}

@@ -1,0 +1,77 @@
+// The options of a render, as users give them. api/scene/job.h resolves them.
+#pragma once
+
+#include "api/options/schema.h"
+
+enum { AXIS_Y, AXIS_Z };
+enum { LOOK_PBR, LOOK_DRAKE };
+enum { CONVENTION_OPENCV, CONVENTION_OPENGL };
+enum { MOST_LIGHTS = 64, MOST_CAMERAS = 64 };
+
+struct pose {
+    double position[3], rpy_deg[3], quaternion_wxyz[4], quaternion_xyzw[4], scale[3];
+    struct affine matrix;
+};
+
+struct camera_pose {
+    struct pose pose;
+    int convention;
+};
+
+struct camera_options {
+    double position[3], look_at[3], up[3];
+    struct camera_pose pose;
+    double azimuth_deg, elevation_deg;
+    double fov_y_deg, fx, fy, cx, cy, ortho_height;
+    double distortion[DISTORTION_TERMS];
+    double near, far;
+};
+
+struct named_camera {
+    const cJSON *source, *name;
+    int width, height, outputs;
+    struct camera_options camera;
+};
+
+struct ssao_options {
+    double radius, bias, intensity_scale, intensity_shift;
+    bool radius_is_auto;
+    int sample_count, blur, share_samples;
+};
+
+struct ambient_options {
+    double color[4], intensity;
+};
+
+struct light_options {
+    const cJSON *source;
+    int type, frame;
+    double color[4], intensity, position[3], direction[3], attenuation[3], cone_angle_deg;
+};
+
+struct depth_options {
+    double range[2], noise[3];
+    int seed, format;
+};
+
+struct options {
+    int width, height, outputs;
+    int ao;
+    struct ssao_options ssao;
+    int shading, force_to_pbr, composite, tone_mapping, antialias;
+    double exposure, background[4];
+    struct ambient_options ambient;
+    struct list lights;
+    int up_axis;
+    struct camera_options camera;
+    bool camera_is_auto;
+    struct list cameras;
+    struct depth_options depth;
+};
+
+extern const struct schema options_schema, pose_schema;
+
+bool pose_is_set(const struct pose *pose);
+// `path` names the pose in an error, unless `where` does.
+bool pose_resolve(const struct pose *pose, struct affine *transform, const char *path,
+                  const cJSON *where, struct error *error);

@@ -1,0 +1,44 @@
+#include "api/options/settings.h"
+
+#define LIMIT(key, member) NAMED(key, limits.member, INTEGER)
+
+#define OWNER struct settings
+static const struct field settings_fields[] = {
+    {KEY(listen, TEXT), .otherwise = DEFAULT_LISTEN,
+     .help = "HOST:PORT to serve on. Port 0 picks a free one"},
+    {KEY(workers, INTEGER), FROM(1, 256), .otherwise = "the number of cores, from 2 to 8",
+     .help = "Requests that render at once, each with an EGL context"},
+    {KEY(queue, INTEGER), FROM(0, 100000), DEFAULT(64),
+     .help = "Requests that may wait for a worker"},
+    {KEY(timeout, NUMBER), ABOVE(0, 1e6), DEFAULT(120),
+     .help = "Seconds from the end of an upload to its reply"},
+    {KEY(device, TEXT), .otherwise = "auto",
+     .help = "auto (a GPU if there is one), cpu, gpu, or an index into EGL's devices"},
+    {KEY(kernels, CHOICE), CHOICES("auto", "shaders", "vector", "portable"), DEFAULT(KERNELS_AUTO),
+     .help = "Screen passes run as shaders on a GPU and else as vector code; portable avoids AVX2"},
+    {KEY(cache_mb, INTEGER), FROM(0, 1 << 22), DEFAULT(1024),
+     .help = "MiB of meshes, textures and assets to keep, with their copies in GL"},
+    {KEY(asset_dir, TEXT),
+     .help = "A folder that keeps assets over restarts, and that replicas may share"},
+    {LIMIT("max_body_mb", body_mb), FROM(1, 2047), DEFAULT(512),
+     .help = "MiB in a request's body or a file"},
+    {LIMIT("max_megapixels", megapixels), FROM(1, 4096), DEFAULT(68),
+     .help = "Millions of pixels in a request, over all its cameras"},
+    {LIMIT("max_triangles", triangles), FROM(1, 200000000), DEFAULT(50000000),
+     .help = "Triangles in a scene, with every copy of a mesh counted"},
+    {LIMIT("max_objects", objects), FROM(1, 100000000), DEFAULT(1000000),
+     .help = "Objects, model nodes and glTF primitives in a scene, with every copy counted"},
+    {LIMIT("max_json_values", json_values), FROM(1, INT_MAX), DEFAULT(10000000),
+     .help = "Values in a JSON text, where an object counts as eight"},
+    {LIMIT("max_texture_mb", texture_mb), FROM(1, 1 << 20), DEFAULT(2048),
+     .help = "MiB of textures that a request decodes, at four bytes a texel"},
+};
+const struct schema settings_schema = SCHEMA("Settings", settings_fields);
+#undef OWNER
+
+#define OWNER struct config
+static const struct field config_fields[] = {
+    {KEY(settings, MEMBERS), .schema = &settings_schema},
+    {KEY(options, MEMBERS), .schema = &options_schema},
+};
+const struct schema config_schema = SCHEMA("Config", config_fields);

@@ -1,0 +1,20 @@
+// The settings of a process: its flags, which are also the keys of its config file.
+#pragma once
+
+#include "api/options/options.h"
+
+struct settings {
+    const cJSON *listen, *device, *asset_dir;
+    int workers, queue, kernels, cache_mb;
+    double timeout;
+    struct limits limits;
+};
+
+struct config {
+    struct settings settings;
+    struct options options; // what requests start from
+};
+
+#define DEFAULT_LISTEN "127.0.0.1:8000"
+
+extern const struct schema settings_schema, config_schema;

@@ -1,0 +1,27 @@
+// A render from start to finish. HTTP and the command line both come here.
+#pragma once
+
+#include "api/options/settings.h"
+#include "api/scene/job.h"
+
+#define OVERCAST_VERSION "0.1.0"
+
+struct service {
+    struct config config;
+    struct renderer renderer;
+    struct pool *workers; // the threads with EGL contexts
+    int worker_count;
+};
+
+// Takes the config that is already in the service.
+bool service_open(struct service *service, struct error *error);
+void service_close(struct service *service);
+void service_begin_work(struct service *service, struct work *work, double start);
+const char *service_asset_dir(const struct service *service);
+
+// Lays the upload's options and then the words over the config, and builds the scene. `only_output`
+// is an index into output_names that replaces `outputs`, or UNSET.
+bool service_prepare(struct service *service, struct work *work, struct upload *upload,
+                     struct words words, int only_output, struct job *job);
+// Renders and encodes each shot, on this thread and on idle workers. The files belong to the work.
+bool service_run(struct service *service, struct work *work, struct job *job);
