@@ -1,0 +1,21 @@
+// The program's commands. Each reports failure through the work's error.
+#pragma once
+
+#include "api/service.h"
+
+struct invocation {
+    struct work work; // lives as long as the process, and holds the config
+    struct service service;
+    const char *operand; // FILE, or NULL
+    const char *output_folder;
+    struct words options;
+};
+
+// Reads flags, the config file and OPTION=VALUE words from what follows the command's name.
+bool read_arguments(struct invocation *invocation, int count, char **arguments);
+
+bool command_serve(struct invocation *invocation);
+bool command_render(struct invocation *invocation);
+
+// One line on standard error, with users' text made harmless.
+PRINTF_LIKE(1) void log_line(const char *format, ...);

@@ -1,0 +1,103 @@
+#include "server/commands.h"
+
+#include "api/output/reference.h"
+
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { EXIT_ERROR = 2 };
+
+static const char usage[] =
+    "Overcast " OVERCAST_VERSION ", a headless render server.\n\n"
+    "  overcast serve [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
+    "      Serves HTTP. The options become the defaults of every request.\n"
+    "  overcast render FILE [-o DIR] [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
+    "      Renders scene JSON, glTF or GLB into DIR (default: out), and prints the reply.\n"
+    "  overcast reference openapi|markdown\n"
+    "      Prints the OpenAPI document or the reference page.\n"
+    "  overcast --help | --version\n";
+
+void log_line(const char *format, ...) {
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_make_printable(line);
+    fprintf(stderr, "overcast: %s\n", line);
+}
+
+static bool print_help(void) {
+    printf("%s\nFlags:\n", usage);
+    reference_help(stdout, &settings_schema, true);
+    puts("\nOptions:");
+    reference_help(stdout, &options_schema, false);
+    return true;
+}
+
+static bool command_reference(struct invocation *invocation) {
+    struct error *error = &invocation->work.error;
+    if (text_equals(invocation->operand, "markdown")) {
+        reference_markdown(stdout);
+        return true;
+    }
+    if (!text_equals(invocation->operand, "openapi"))
+        return fail(error, BAD_REQUEST, "reference takes openapi or markdown");
+    char *text = cJSON_Print(arena_hold_json(&invocation->work.arena, reference_openapi()));
+    return arena_hold(&invocation->work.arena, text, free) && puts(text) >= 0;
+}
+
+static bool run(struct invocation *invocation, int count, char **arguments) {
+    static const struct {
+        const char *name;
+        bool (*run)(struct invocation *invocation);
+    } commands[] = {
+        {"serve", command_serve}, {"render", command_render}, {"reference", command_reference}};
+
+    for (int i = 0; i < count; i++)
+        if (text_equals(arguments[i], "--help") || text_equals(arguments[i], "-h") ||
+            text_equals(*arguments, "help"))
+            return print_help();
+    if (text_equals(*arguments, "--version"))
+        return puts("overcast " OVERCAST_VERSION) >= 0;
+    struct suggestion suggestion = {.typed = *arguments};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (text_equals(*arguments, commands[i].name))
+            return read_arguments(invocation, count - 1, arguments + 1) &&
+                   commands[i].run(invocation);
+        suggestion_consider(&suggestion, commands[i].name);
+    }
+    return fail(&invocation->work.error, BAD_REQUEST, "there is no command \"%s\" (see --help)%s",
+                *arguments, suggestion_text(&suggestion));
+}
+
+// llvmpipe and our passes free megabytes after every frame. Giving them back and faulting them in
+// again more than doubles a frame's time, so the heap is kept until the server is idle. Only the
+// main arena can be trimmed in full.
+static void keep_freed_memory(void) {
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_ARENA_MAX, 1);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        fputs(usage, stderr);
+        return EXIT_ERROR;
+    }
+    keep_freed_memory();
+    struct invocation invocation = {0};
+    schema_set_defaults(&config_schema, &invocation.service.config);
+    service_begin_work(&invocation.service, &invocation.work, INFINITY);
+    bool succeeded = run(&invocation, argc - 1, argv + 1);
+    if (!succeeded) {
+        char message[1200];
+        error_describe(&invocation.work.error, message, sizeof message);
+        log_line("%s", message);
+    }
+    work_end(&invocation.work);
+    service_close(&invocation.service);
+    return succeeded ? EXIT_SUCCESS : EXIT_ERROR;
+}

@@ -1,0 +1,56 @@
+#include "server/commands.h"
+
+#include "api/base/files.h"
+#include "api/output/metadata.h"
+#include "renderer/base/common.h"
+
+#include <stdlib.h>
+
+static void path_of(const char *folder, const struct shot *shot, enum buffer buffer,
+                    char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s/%s", folder, file_name_of(shot, buffer).text);
+}
+
+static cJSON *as_path(const void *folder, const struct shot *shot, enum buffer buffer) {
+    char path[PATH_MAX];
+    path_of(folder, shot, buffer, path);
+    return cJSON_CreateString(path);
+}
+
+static bool write_shot(struct work *work, const char *folder, const struct shot *shot) {
+    const char *own_folder =
+        arena_format(&work->arena, "%s/%s", folder, shot->name ? shot->name : "");
+    if (!own_folder || !folder_create(own_folder, &work->error))
+        return false;
+    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        char path[PATH_MAX];
+        path_of(folder, shot, buffer, path);
+        struct bytes content = {shot->files[buffer].data, shot->files[buffer].size};
+        if (view_wants(&shot->view, buffer) && !file_write(path, content, false, &work->error))
+            return false;
+    }
+    return true;
+}
+
+bool command_render(struct invocation *invocation) {
+    struct work *work = &invocation->work;
+    struct service *service = &invocation->service;
+    const char *folder = invocation->output_folder ? invocation->output_folder : "out";
+    if (!invocation->operand || !*folder)
+        return fail(&work->error, BAD_REQUEST,
+                    "usage: overcast render FILE [-o DIR] [OPTION=VALUE...]");
+    struct upload upload;
+    struct job job;
+    if (!upload_from_path(work, invocation->operand, &upload) ||
+        !service_open(service, &work->error))
+        return false;
+    work->deadline = seconds_now() + service->config.settings.timeout;
+    if (!service_prepare(service, work, &upload, invocation->options, UNSET, &job) ||
+        !service_run(service, work, &job))
+        return false;
+    for (size_t i = 0; i < job.shot_count; i++)
+        if (!write_shot(work, folder, &job.shots[i]))
+            return false;
+    char *reply = json_print(arena_hold_json(&work->arena, describe_job(&job, as_path, folder)));
+    return arena_hold(&work->arena, reply, free) && puts(reply) >= 0;
+}

@@ -1,0 +1,147 @@
+#include "server/routes.h"
+
+#include "api/drake/drake.h"
+#include "api/output/metadata.h"
+#include "api/output/reference.h"
+#include "renderer/base/common.h"
+
+#include <stdlib.h>
+
+static bool answer_with(struct exchange *exchange, cJSON *json) {
+    return reply_with_json(json, &exchange->reply) || fail_memory(&exchange->work.error);
+}
+
+static bool run_job(struct exchange *exchange, struct job *job, enum packing packing,
+                    double start) {
+    exchange->prepare_seconds = seconds_now() - start;
+    if (!service_run(exchange->service, &exchange->work, job))
+        return false;
+    start = seconds_now();
+    if (!reply_with_job(job, packing, &exchange->reply))
+        return fail_memory(&exchange->work.error);
+    exchange->encode_seconds = seconds_now() - start;
+    for (const struct shot *shot = job->shots; shot < job->shots + job->shot_count; shot++) {
+        exchange->render_seconds += shot->render_seconds;
+        exchange->encode_seconds += shot->encode_seconds;
+    }
+    if (packing == PACK_ONE_IMAGE && job->look.ao == AO_SSAO)
+        exchange->ssao_header =
+            json_print(arena_hold_json(&exchange->work.arena, describe_ssao(&job->look.ssao)));
+    return true;
+}
+
+static bool render_upload(struct exchange *exchange, int only_output, enum packing packing) {
+    double start = seconds_now();
+    struct upload upload;
+    struct job job;
+    return upload_from_body(&exchange->work, exchange->content_type, exchange->body, &upload) &&
+           service_prepare(exchange->service, &exchange->work, &upload, exchange->query,
+                           only_output, &job) &&
+           run_job(exchange, &job, packing, start);
+}
+
+static bool answer_render(struct exchange *exchange) {
+    return render_upload(exchange, UNSET, packing_for(exchange->accept));
+}
+
+static bool answer_image(struct exchange *exchange) {
+    struct suggestion suggestion = {.typed = exchange->tail};
+    for (int output = BUFFER_COUNT; output_names[output]; output++) {
+        if (text_equals(exchange->tail, output_names[output]))
+            return render_upload(exchange, output, PACK_ONE_IMAGE);
+        suggestion_consider(&suggestion, output_names[output]);
+    }
+    return fail(&exchange->work.error, NOT_FOUND, "there is no image \"%.80s\"%s", exchange->tail,
+                suggestion_text(&suggestion));
+}
+
+static bool answer_drake(struct exchange *exchange) {
+    double start = seconds_now();
+    struct job job;
+    return drake_prepare(&exchange->work, &exchange->service->config.options,
+                         exchange->content_type, exchange->body, exchange->query, &job) &&
+           run_job(exchange, &job, PACK_ONE_IMAGE, start);
+}
+
+static bool answer_store_asset(struct exchange *exchange) {
+    struct work *work = &exchange->work;
+    if (exchange->query.count > 0)
+        return fail_in(&work->error, UNKNOWN_KEY, exchange->query.items->key,
+                       "this route takes no query");
+    struct upload upload;
+    struct asset asset;
+    return upload_from_body(work, exchange->content_type, exchange->body, &upload) &&
+           asset_store(work, service_asset_dir(exchange->service), &upload, &asset) &&
+           answer_with(exchange, describe_asset(&asset));
+}
+
+static cJSON *one_member(const char *key, const char *text) {
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(&json, key, text);
+    return json;
+}
+
+static bool answer_has_asset(struct exchange *exchange) {
+    if (!asset_is_held(exchange->service->renderer.cache, service_asset_dir(exchange->service),
+                       exchange->tail))
+        return fail(&exchange->work.error, UNKNOWN_ASSET, "this server does not hold the asset");
+    return answer_with(exchange, one_member("id", exchange->tail));
+}
+
+static bool answer_info(struct exchange *exchange) {
+    return answer_with(exchange, describe_service(exchange->service));
+}
+
+static bool answer_health(struct exchange *exchange) {
+    return answer_with(exchange, one_member("status", "ok"));
+}
+
+static bool answer_openapi(struct exchange *exchange) {
+    return answer_with(exchange, reference_openapi());
+}
+
+static bool answer_banner(struct exchange *exchange) {
+    return answer_with(
+        exchange,
+        one_member("overcast", "POST a scene to /v1/render. /openapi.json describes every route."));
+}
+
+static const struct route routes[] = {
+    {"POST", "/v1/render", answer_render, .needs_worker = true},
+    {"POST", "/v1/render/", answer_image, .needs_worker = true},
+    {"POST", "/render", answer_drake, .needs_worker = true, .speaks_to_drake = true},
+    {"POST", "/v1/assets", answer_store_asset, .needs_worker = true},
+    {"HEAD", "/v1/assets/", answer_has_asset, .needs_worker = false},
+    {"GET", "/v1/info", answer_info, .needs_worker = false},
+    {"GET", "/healthz", answer_health, .needs_worker = false},
+    {"GET", "/openapi.json", answer_openapi, .needs_worker = false},
+    {"GET", "/", answer_banner, .needs_worker = false},
+};
+
+bool route_find(struct exchange *exchange, const char *method, const char *path) {
+    struct suggestion suggestion = {.typed = path};
+    for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        size_t length = strlen(route->path);
+        bool has_tail = length > 1 && route->path[length - 1] == '/';
+        if (has_tail ? strncmp(path, route->path, length) != 0 : !text_equals(path, route->path)) {
+            suggestion_consider(&suggestion, route->path);
+            continue;
+        }
+        exchange->route = route;
+        exchange->tail = path + length;
+        return text_equals(method, route->method) ||
+               (text_equals(method, "HEAD") && text_equals(route->method, "GET")) ||
+               fail(&exchange->work.error, WRONG_METHOD, "%.100s takes %s, not %.16s", path,
+                    route->method, method);
+    }
+    return fail(&exchange->work.error, NOT_FOUND, "there is no route %.100s%s", path,
+                suggestion_text(&suggestion));
+}
+
+void route_answer_error(struct exchange *exchange) {
+    const struct error *error = &exchange->work.error;
+    bool for_drake = exchange->route && exchange->route->speaks_to_drake;
+    free(exchange->reply.body.data);
+    reply_with_json(for_drake ? describe_error_for_drake(error) : describe_error(error),
+                    &exchange->reply);
+}

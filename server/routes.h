@@ -1,0 +1,32 @@
+// What each route does, apart from how HTTP carries it.
+#pragma once
+
+#include "api/output/reply.h"
+#include "api/service.h"
+
+// One request and its answer.
+struct exchange {
+    struct service *service;
+    const struct route *route;
+    const char *tail; // of the path, after a route that ends with a slash
+    const char *content_type, *accept;
+    struct bytes body;
+    struct words query;
+    struct work work;
+
+    struct reply reply;
+    char *ssao_header; // JSON, or NULL
+    double prepare_seconds, render_seconds, encode_seconds;
+};
+
+struct route {
+    const char *method, *path;
+    // False, with the work's error set, or else the reply is made.
+    bool (*answer)(struct exchange *exchange);
+    bool needs_worker, speaks_to_drake;
+};
+
+// Sets the route and the tail. With the wrong method it sets them and fails.
+bool route_find(struct exchange *exchange, const char *method, const char *path);
+// Makes the reply for the work's error.
+void route_answer_error(struct exchange *exchange);
