@@ -40,6 +40,12 @@
 #define near_int(plane, at, dx, dy) texelFetch(plane##_plane, within_frame(at + ivec2(dx, dy)), 0).r
 #define fetch_float(plane, x, y) texelFetch(plane##_plane, ivec2(x, y), 0).r
 #define fetch_int(plane, x, y) texelFetch(plane##_plane, ivec2(x, y), 0).r
+#define Texel ivec2
+#define texel_at(x, y) ivec2(x, y)
+#define texel_float(plane, texel) texelFetch(plane##_plane, texel, 0).r
+
+// How many fetches to prepare before making them. A GPU hides their latency by itself.
+#define BATCH 1
 
 // One of four consecutive table entries, chosen by the pixel's column.
 #define table_by_column(index, x) table[(index) + ((x) & 3)]

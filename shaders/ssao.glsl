@@ -34,23 +34,32 @@ KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int f
     vfloat plane = dot3(n, unproject(to_float(x), to_float(y), depth)) + 1e-4f * depth;
 
     vfloat sum = splat(0.0f);
-    for (int i = first; i < first + count * SSAO_SAMPLE_FLOATS; i += SSAO_SAMPLE_FLOATS) {
-        vvec3 probe = add3(add3(centre, scale3(tangent, table_by_column(i, x))),
-                           add3(scale3(bitangent, table_by_column(i + 4, x)),
-                                scale3(normal, table_by_column(i + 8, x))));
-        vfloat shrink = u.orthographic != 0 ? splat(1.0f) : 1.0f / probe.z;
-        vint column = to_int(min(max(probe.x * shrink, 0.0f), to_float(splat_int(u.width - 1))));
-        vint row = to_int(min(max(probe.y * shrink, 0.0f), to_float(splat_int(u.height - 1))));
-        vfloat seen = fetch_float(depth, column, row);
-
-        // A texel on the pixel's own plane never occludes it, however coarse the depth buffer is
-        // there. This keeps far floors and the borders of the picture clean.
-        vfloat slope = per_column * to_float(column) + per_row * to_float(row) + at_origin;
-        vfloat height = u.orthographic != 0 ? slope + n.z * seen : slope * seen;
-        vmask hidden = both(seen + u.ssao_bias <= probe.z, height > plane);
-        // Occluders further than the radius in front of the pixel fade out, as in VTK.
-        vfloat t = u.ssao_radius / max(depth - seen, u.ssao_radius);
-        sum = sum + pick(hidden, t * t * (3.0f - 2.0f * t), 0.0f);
+    for (int done = 0; done < count; done += BATCH) {
+        int batch = count - done < BATCH ? count - done : BATCH;
+        vfloat limits[BATCH], slopes[BATCH];
+        Texel texels[BATCH];
+        for (int i = 0; i < batch; i++) {
+            int entry = first + (done + i) * SSAO_SAMPLE_FLOATS;
+            vvec3 probe = add3(add3(centre, scale3(tangent, table_by_column(entry, x))),
+                               add3(scale3(bitangent, table_by_column(entry + 4, x)),
+                                    scale3(normal, table_by_column(entry + 8, x))));
+            vfloat shrink = u.orthographic != 0 ? splat(1.0f) : 1.0f / probe.z;
+            vint column = to_int(min(max(probe.x * shrink, 0.0f), to_float(splat_int(u.width - 1))));
+            vint row = to_int(min(max(probe.y * shrink, 0.0f), to_float(splat_int(u.height - 1))));
+            texels[i] = texel_at(column, row);
+            limits[i] = probe.z - u.ssao_bias;
+            slopes[i] = per_column * to_float(column) + per_row * to_float(row) + at_origin;
+        }
+        for (int i = 0; i < batch; i++) {
+            vfloat seen = texel_float(depth, texels[i]);
+            // A texel on the pixel's own plane never occludes it, however coarse the depth buffer is
+            // there. This keeps far floors and the borders of the picture clean.
+            vfloat height = u.orthographic != 0 ? slopes[i] + n.z * seen : slopes[i] * seen;
+            vmask hidden = both(seen <= limits[i], height > plane);
+            // Occluders further than the radius in front of the pixel fade out, as in VTK.
+            vfloat t = u.ssao_radius / max(depth - seen, u.ssao_radius);
+            sum = sum + pick(hidden, t * t * (3.0f - 2.0f * t), 0.0f);
+        }
     }
     return sum / to_float(splat_int(count));
 }

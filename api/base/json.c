@@ -184,9 +184,17 @@ void json_put_text(cJSON **parent, const char *key, const char *text) {
     json_put(parent, key, cJSON_CreateString(text));
 }
 
-char *json_print(const cJSON *value) {
-    char *text = cJSON_PrintUnformatted(value);
-    if (text)
-        text_make_valid(text);
-    return text;
+// Raw values are ours, and may be megabytes of base64.
+static void make_strings_valid(cJSON *value) {
+    if (cJSON_IsString(value))
+        text_make_valid(value->valuestring);
+    for (cJSON *child = value->child; child; child = child->next)
+        make_strings_valid(child);
+}
+
+char *json_print(cJSON *value) {
+    if (!value)
+        return NULL;
+    make_strings_valid(value);
+    return cJSON_PrintUnformatted(value);
 }

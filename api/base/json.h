@@ -26,4 +26,4 @@ void json_put(cJSON **parent, const char *key, cJSON *value);
 void json_put_number(cJSON **parent, const char *key, double number);
 void json_put_text(cJSON **parent, const char *key, const char *text);
 // Compact, valid UTF-8, and to be freed. NULL when out of memory.
-char *json_print(const cJSON *value);
+char *json_print(cJSON *value);

@@ -8,7 +8,8 @@
 
 #define GLTF_LISTS(X)                                                                              \
     X(scenes)                                                                                      \
-    X(nodes) X(meshes) X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images)   \
+    X(nodes)                                                                                       \
+    X(meshes) X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images)            \
         X(samplers) X(cameras)
 
 #define GLTF_LIST_ENUM(name) LIST_##name,

@@ -34,7 +34,7 @@ enum packing packing_for(const char *accept) {
 }
 
 bool reply_with_json(cJSON *json, struct reply *reply) {
-    char *text = json ? json_print(json) : NULL;
+    char *text = json_print(json);
     cJSON_Delete(json);
     *reply = (struct reply){"application/json", {(uint8_t *)text, text ? strlen(text) : 0}};
     return text;

@@ -9,8 +9,9 @@ enum { PIXELS_A_PIECE = 8192, PIXELS_A_BAND = 1 << 18 };
 
 #define DENSE(kernel) "#define PASS " #kernel "\n"
 #define SPARSE(kernel)                                                                             \
-    DENSE(kernel) "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special" \
-                                                                                        "\n"
+    DENSE(kernel)                                                                                  \
+    "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special"               \
+    "\n"
 #define PASS_ROW(kernel, plane, kind) {kind(kernel), PLANE_##plane},
 
 static const struct {

@@ -48,8 +48,14 @@ KERNEL vint load_near(enum plane plane, Pixel at, int dx, int dy) {
 #define near_float(plane, at, dx, dy) bits_float(load_near(PLANE_##plane, at, dx, dy))
 #define load_int(plane, at) load_near(PLANE_##plane, at, 0, 0)
 #define load_float(plane, at) bits_float(load_near(PLANE_##plane, at, 0, 0))
-#define fetch_int(plane, x, y) lanes_gather(planes[PLANE_##plane], (y)*plane_stride + (x))
-#define fetch_float(plane, x, y) bits_float(fetch_int(plane, x, y))
+#define Texel vint
+#define texel_at(x, y) ((y)*plane_stride + (x))
+#define texel_float(plane, texel) bits_float(lanes_gather(planes[PLANE_##plane], texel))
+#define fetch_int(plane, x, y) lanes_gather(planes[PLANE_##plane], texel_at(x, y))
+#define fetch_float(plane, x, y) texel_float(plane, texel_at(x, y))
+
+// Placing, fetching and testing one sample is too long a chain for a CPU to overlap with the next.
+#define BATCH 16
 
 // Special pixels come from any column, so their table has four equal columns.
 #define table_by_column(index, x) lanes_load_four(table + (index))

@@ -118,14 +118,20 @@ KERNEL vfloat lanes_load_four(const float *from) {
 #endif
 }
 
+// Separate loads beat the gather instruction on AMD, and on Intel since its Downfall microcode.
 KERNEL vint lanes_gather(const void *words, vint index) {
+    typedef float __attribute__((may_alias)) word;
+    const word *w = words;
+    uint32_t at[LANES];
+    memcpy(at, &index, sizeof at);
+    __asm__("" : "+m"(at)); // or the compiler extracts each lane from the register, which is slower
 #ifdef __AVX2__
-    return (vint)_mm256_i32gather_epi32(words, (__m256i)index, 4);
+#define PAIR(i)                                                                                    \
+    _mm256_blend_ps(_mm256_broadcast_ss(w + at[i]), _mm256_broadcast_ss(w + at[(i) + 1]), 0xaa)
+    return (vint)_mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc),
+                                 _mm256_blend_ps(PAIR(4), PAIR(6), 0xcc), 0xf0);
 #else
-    int32_t gathered[LANES];
-    for (int i = 0; i < LANES; i++)
-        memcpy(&gathered[i], (const int32_t *)words + index[i], sizeof *gathered);
-    return (vint){gathered[0], gathered[1], gathered[2], gathered[3]};
+    return (vint)(vfloat){w[at[0]], w[at[1]], w[at[2]], w[at[3]]};
 #endif
 }
 
