@@ -34,4 +34,94 @@ $(BUILD)/%-avx2.o: %.c Makefile
 $(BUILD)/renderer/gl/program.o: $(wildcard shaders/*)
 $(BUILD)/api/output/openapi.o: api/routes.json
 
+# ---- Using it
+
+.PHONY: demo run test test-sanitized test-python test-drake bench lint format docs clean
+
+# The targets below build in a second make, which sees the compiler that they may have installed.
+BUILD_NOW = $(MAKE) --no-print-directory -s -j$(JOBS)
+
+demo:
+	@.ci/install build demo
+	@$(BUILD_NOW)
+	@api/examples/demo.sh $(BUILD)/overcast
+
+run:
+	@.ci/install build
+	@$(BUILD_NOW)
+	$(BUILD)/overcast serve $(FLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+# ---- Tests
+
+TEST_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*/*.c))
+TEST_FLAGS = -DPROGRAM_PATH='"$(abspath $(BUILD))/overcast"'
+$(TEST_OBJECTS): OWN_FLAGS += $(TEST_FLAGS)
+$(TEST_OBJECTS): override CFLAGS += -O1
+
+$(BUILD)/run-tests: $(TEST_OBJECTS) $(OBJECTS)
+	@echo LINK $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs criterion libcurl libtiff-4) -o $@
+
+test:
+	@.ci/install build test
+	@$(BUILD_NOW) $(BUILD)/overcast $(BUILD)/run-tests
+	$(BUILD)/run-tests $(FLAGS)
+
+test-sanitized:
+	ASAN_OPTIONS=abort_on_error=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
+	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+# Python serves only the client, the benchmarks and the tests with other programs.
+PYTHON ?= python3
+VENV ?= $(BUILD)/venv
+IN_VENV = OVERCAST_PROGRAM=$(abspath $(BUILD))/overcast PYTHONPATH=api/python:tests/python $(VENV)/bin/python -B
+
+$(VENV)/installed: tests/python/requirements.txt tests/bench/requirements.txt
+	@.ci/install python
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet $(addprefix -r ,$^)
+	@touch $@
+
+test-python test-drake bench pictures: $(VENV)/installed ready
+
+.PHONY: ready pictures
+ready:
+	@.ci/install build
+	@$(BUILD_NOW)
+
+test-python:
+	$(IN_VENV) -m pytest -q -rs -p no:cacheprovider tests/python -k 'not drake' $(FLAGS)
+
+test-drake:
+	$(IN_VENV) -m pytest -q -rs -p no:cacheprovider tests/python -k drake $(FLAGS)
+
+bench:
+	$(IN_VENV) tests/bench/main.py $(FLAGS)
+
+# ---- Upkeep
+
+C_FILES = $(shell find server api renderer tests -name '*.[ch]')
+
+lint: $(VENV)/installed
+	@.ci/install build test lint
+	clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(OWN_FLAGS) $(TEST_FLAGS) -Wno-unknown-warning-option -fno-caret-diagnostics
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy --strict api/python/overcast
+	$(IN_VENV) -m mypy --ignore-missing-imports --disallow-untyped-defs --exclude 'test_|conftest' api/examples tests docs
+
+format: $(VENV)/installed
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format
+
+docs: ready
+	$(BUILD)/overcast reference markdown >docs/reference.md
+	$(BUILD)/overcast reference openapi >api/openapi.json
+
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

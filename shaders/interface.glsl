@@ -48,10 +48,13 @@
 #define LIGHT_FLOATS 14
 #define NO_CONE (-2.0f)
 
-// SSAO's sample sets repeat over tiles of 4x4 pixels. A set is stored sample by sample, as x, y and
-// z for each of the four columns.
+// SSAO's sample sets repeat over tiles of 4x4 pixels. A set is stored sample by sample, as x, y, z
+// and the length of x and y, each for the four columns.
 #define SSAO_TILE 4
-#define SSAO_SAMPLE_FLOATS 12
+#define SSAO_SAMPLE_FLOATS 16
+// The facets of a smooth mesh lean by up to this against its normals. Samples stay above that slope
+// and occluders must too, so that a convex object does not occlude itself.
+#define SSAO_FACET_SLOPE 0.08f
 // A blurred pixel that gathers from fewer pixels than this takes all its samples itself.
 #define SSAO_SHARING_PIXELS 8
 

@@ -55,9 +55,11 @@ KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int f
             // A texel on the pixel's own plane never occludes it, however coarse the depth buffer is
             // there. This keeps far floors and the borders of the picture clean.
             vfloat height = u.orthographic != 0 ? slopes[i] + n.z * seen : slopes[i] * seen;
-            vmask hidden = both(seen <= limits[i], height > plane);
+            vfloat nearer = depth - seen;
+            vfloat apart = abs(nearer) + table_by_column(first + (done + i) * SSAO_SAMPLE_FLOATS + 12, x);
+            vmask hidden = both(seen <= limits[i], height > plane + SSAO_FACET_SLOPE * apart);
             // Occluders further than the radius in front of the pixel fade out, as in VTK.
-            vfloat t = u.ssao_radius / max(depth - seen, u.ssao_radius);
+            vfloat t = u.ssao_radius / max(nearer, u.ssao_radius);
             sum = sum + pick(hidden, t * t * (3.0f - 2.0f * t), 0.0f);
         }
     }

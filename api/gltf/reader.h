@@ -9,8 +9,9 @@
 #define GLTF_LISTS(X)                                                                              \
     X(scenes)                                                                                      \
     X(nodes)                                                                                       \
-    X(meshes) X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images)            \
-        X(samplers) X(cameras)
+    X(meshes)                                                                                      \
+    X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images) X(samplers)          \
+        X(cameras)
 
 #define GLTF_LIST_ENUM(name) LIST_##name,
 enum gltf_list { GLTF_LISTS(GLTF_LIST_ENUM) LIST_COUNT };

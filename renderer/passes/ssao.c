@@ -41,7 +41,7 @@ static double radius_at(double quantile) {
 
 // Point `index` of Roberts' R3 sequence, any run of which is evenly spread, in the hemisphere.
 static struct vec3 hemisphere_sample(int index, double radius) {
-    double height = fmod(0.5 + index * 0.8191725133961645, 1);
+    double height = fmax(fmod(0.5 + index * 0.8191725133961645, 1), SSAO_FACET_SLOPE);
     double angle = 2 * M_PI * fmod(0.5 + index * 0.6710436067037893, 1);
     double distance = radius * radius_at(fmod(0.5 + index * 0.5497004779019703, 1));
     double across = distance * sqrt(1 - height * height);
@@ -49,9 +49,9 @@ static struct vec3 hemisphere_sample(int index, double radius) {
 }
 
 static void put_sample(float *column, struct vec3 sample) {
-    column[0] = (float)sample.x;
-    column[SSAO_TILE] = (float)sample.y;
-    column[(size_t)2 * SSAO_TILE] = (float)sample.z;
+    const double parts[] = {sample.x, sample.y, sample.z, hypot(sample.x, sample.y)};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        column[i * SSAO_TILE] = (float)parts[i];
 }
 
 // The sample sets of a tile, row by row, and then the set for pixels that cannot share.

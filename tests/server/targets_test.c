@@ -1,0 +1,64 @@
+// The shader target draws every triangle and runs GLSL. The vector targets cull first and run C.
+
+#include "tests/support/scenes.h"
+
+PLAIN_SUITE(targets);
+
+static const cJSON *reply_from(struct server target, const char *query, const char *scene) {
+    server = target;
+    return json_of(post(text("/v1/render?width=323&height=241&%s", query), scene));
+}
+
+Test(targets, shaders_and_vector_code_give_the_same_picture) {
+    static const char *const queries[] = {
+        "",
+        "ssao.blur=false&ssao.sample_count=24",
+        "shading=drake&exposure=1.5&force_to_pbr=true",
+        "camera.ortho_height=2&composite=multiply&ssao.intensity_shift=-0.1",
+        "camera.distortion=-0.2,0,0,0&depth.noise=0,0.01,0",
+        "lights=%5B%7B%22type%22:%22spot%22,%22position%22:%5B0,0,2%5D,%22intensity%22:4%7D%5D"};
+    static const char *const buffers[] = {"images.color", "images.ao", "images.depth",
+                                          "images.label", "images.normal"};
+    struct server shaders = start_server("--kernels shaders"),
+                  vector = start_server("--kernels vector");
+    struct server portable = start_server("--kernels portable");
+    cr_assert_str_eq(text_at(json_of(get("/v1/info")), "device.kernels"), "portable");
+    const char *scene = replace(still_life(), "#5b93d6", "#5b93d680");
+    for (int q = 0; q < LENGTH(queries); q++) {
+        const char *query = text("outputs=color,ao,depth,label,normal&%s", queries[q]);
+        const cJSON *a = reply_from(shaders, query, scene), *b = reply_from(vector, query, scene),
+                    *c = reply_from(portable, query, scene);
+        for (int i = 0; i < LENGTH(buffers); i++) {
+            cr_expect_geq(share_within(image_in(a, buffers[i]), image_in(b, buffers[i]), 2), 0.999,
+                          "%s of %s", buffers[i], queries[q]);
+            cr_expect_eq(share_within(image_in(b, buffers[i]), image_in(c, buffers[i]), 0), 1,
+                         "%s of %s", buffers[i], queries[q]);
+        }
+    }
+}
+
+Test(targets, culling_changes_no_pixel) {
+    static const char *const shapes[] = {"sphere", "capsule", "cone", "cylinder", "box", "plane"};
+    struct server whole = start_server("--device cpu --kernels shaders"),
+                  culled = start_server("--device cpu --kernels vector");
+    for (int trial = 0; trial < 8; trial++) {
+        char *objects = "";
+        for (int i = 0; i < 60; i++)
+            objects =
+                text("%s%s{'shape': '%s', 'position': [%g, %g, %g], 'rpy_deg': [%g, %g, 0], "
+                     "'scale': [%g, %g, %g], 'material': {'double_sided': %s}}",
+                     objects, i ? ", " : "", shapes[i % LENGTH(shapes)], random_between(-3, 3),
+                     random_between(-2, 2), random_between(-1, 9), random_between(0, 360),
+                     random_between(0, 360), random_between(-1, 1), random_between(0.01, 1),
+                     random_between(0.01, 2), i % 5 ? "true" : "false");
+        const char *scene = text("{'camera': {" AT_ORIGIN ", 'near': 0.3 %s}, 'objects': [%s]}",
+                                 trial % 4 == 3 ? ", 'ortho_height': 5" : "", objects);
+        const cJSON *a = reply_from(whole, "outputs=label,depth.npy", scene),
+                    *b = reply_from(culled, "outputs=label,depth.npy", scene);
+        cr_expect_lt(count_equal(image_in(a, "images.label"), 0), 70000);
+        cr_expect_eq(share_within(image_in(a, "images.label"), image_in(b, "images.label"), 0), 1,
+                     "trial %d", trial);
+        cr_expect_eq(share_within(image_in(a, "images.depth"), image_in(b, "images.depth"), 0), 1,
+                     "trial %d", trial);
+    }
+}
