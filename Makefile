@@ -71,7 +71,7 @@ test:
 	$(BUILD)/run-tests $(FLAGS)
 
 test-sanitized:
-	ASAN_OPTIONS=abort_on_error=1 LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
+	ASAN_OPTIONS=abort_on_error=1 \
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 

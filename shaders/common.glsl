@@ -17,7 +17,7 @@ KERNEL vvec3 pick3(vmask mask, vvec3 yes, vvec3 no) {
     return make3(pick(mask, yes.x, no.x), pick(mask, yes.y, no.y), pick(mask, yes.z, no.z));
 }
 
-#define read3(array, first) make3(array[first], array[(first) + 1], array[(first) + 2])
+#define read3(array, first) make3((array)[first], (array)[(first) + 1], (array)[(first) + 2])
 
 // For x > 0; the error is under 1e-6.
 KERNEL vfloat logarithm2(vfloat x) {

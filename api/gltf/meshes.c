@@ -142,7 +142,7 @@ static struct mesh *build_from_corners(struct work *work, const struct primitive
                       available);
         return NULL;
     }
-    if ((work->vertices += used) > 3 * (size_t)work->limits->triangles) {
+    if (atomic_fetch_add(&work->vertices, used) + used > 3 * (size_t)work->limits->triangles) {
         (void)fail(error, TOO_LARGE,
                    "the meshes have more than three times %d vertices; raise --max-triangles",
                    work->limits->triangles);

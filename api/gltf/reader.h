@@ -10,8 +10,7 @@
     X(scenes)                                                                                      \
     X(nodes)                                                                                       \
     X(meshes)                                                                                      \
-    X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images) X(samplers)          \
-        X(cameras)
+    X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images) X(samplers) X(cameras)
 
 #define GLTF_LIST_ENUM(name) LIST_##name,
 enum gltf_list { GLTF_LISTS(GLTF_LIST_ENUM) LIST_COUNT };
@@ -39,7 +38,7 @@ struct reader {
 };
 
 #define EACH_CHILD(item, list)                                                                     \
-    for (const cJSON *item = (list) ? (list)->child : NULL; item; (item) = (item)->next)
+    for (const cJSON *(item) = (list) ? (list)->child : NULL; item; (item) = (item)->next)
 
 #define fail_model(reader, where, ...) fail_at((reader)->error, BAD_MODEL, where, __VA_ARGS__)
 

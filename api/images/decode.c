@@ -25,7 +25,8 @@ static bool allocate_texture(struct decoding *d, size_t width, size_t height) {
                        "the texture is %zux%zu, and the most is %d a side", width, height,
                        MOST_TEXTURE_SIDE);
     int limit_mb = d->work->limits->texture_mb;
-    if ((d->work->texture_bytes += 4 * width * height) > (size_t)limit_mb * MEBIBYTE)
+    size_t bytes = 4 * width * height;
+    if (atomic_fetch_add(&d->work->texture_bytes, bytes) + bytes > (size_t)limit_mb * MEBIBYTE)
         return fail_at(d->error, TOO_LARGE, d->where,
                        "the textures decode to more than %d MiB; raise --max-texture-mb", limit_mb);
     d->texture = texture_allocate((int)width, (int)height);

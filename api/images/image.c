@@ -88,7 +88,7 @@ static void float_row(const float *const planes[3], size_t channels, size_t widt
         return;
     }
     for (size_t x = 0; x < width; x++)
-        for (size_t c = 0; c < channels; c++)
+        for (size_t c = 0; c < MIN(channels, 3); c++)
             memcpy(row + (x * channels + c) * sizeof(float),
                    planes[c] ? &planes[c][x] : &(float){1}, sizeof(float));
 }

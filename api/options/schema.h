@@ -33,7 +33,7 @@ struct list {
     size_t count;
 };
 
-struct field {
+struct field { // NOLINT(*.Padding): in reading order, and there are only a hundred
     const char *name;
     enum kind kind;
     size_t offset;
@@ -67,7 +67,7 @@ struct schema {
 };
 
 #define EACH_FIELD(row, table)                                                                     \
-    for (const struct field *row = (table)->fields;                                                \
+    for (const struct field *(row) = (table)->fields;                                              \
          (row) < (table)->fields + (table)->field_count; (row)++)
 
 // For tables, which define OWNER as the struct that they describe.

@@ -131,12 +131,13 @@ static void add_parameter(void *root, const char *name, const struct field *fiel
     json_put_text(&json, "name", name);
     json_put_text(&json, "in", "query");
     json_put(&json, "description", description_of(field));
+    cJSON *schema = field_schema(field);
     if (field->schema || field->kind == KIND_MATRIX) {
-        cJSON *media = with(cJSON_CreateObject(), "schema", field_schema(field));
+        cJSON *media = with(cJSON_CreateObject(), "schema", schema);
         json_put(&json, "content", with(cJSON_CreateObject(), "application/json", media));
     } else {
         json_put(&json, "explode", cJSON_CreateFalse());
-        json_put(&json, "schema", field_schema(field));
+        json_put(&json, "schema", schema);
     }
     json_add(json_member(json_member(root, "components"), "parameters"), name, json);
     for (const cJSON *path = json_member(root, "paths")->child; path; path = path->next) {

@@ -84,7 +84,6 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
     struct named_camera only = {
         .width = UNSET, .height = UNSET, .outputs = UNSET, .camera = options->camera};
     bool are_named = options->cameras.items;
-    const struct named_camera *cameras = are_named ? options->cameras.items : &only;
     *job = (struct job){.stage = stage, .shot_count = are_named ? options->cameras.count : 1};
     job->shots = ARENA_NEW(&work->arena, struct shot, job->shot_count);
     if (!job->shots || !look_resolve(work, options, stage, &job->look))
@@ -93,17 +92,19 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
     double pixels = 0;
     for (size_t i = 0; i < job->shot_count; i++) {
         struct shot *shot = &job->shots[i];
+        const struct named_camera *camera =
+            are_named ? (const struct named_camera *)options->cameras.items + i : &only;
         char path[32] = "camera";
         if (are_named)
             snprintf(path, sizeof path, "cameras[%zu]", i);
-        shot->name = cJSON_GetStringValue(cameras[i].name);
-        shot->view.width = integer_or(cameras[i].width, options->width);
-        shot->view.height = integer_or(cameras[i].height, options->height);
+        shot->name = cJSON_GetStringValue(camera->name);
+        shot->view.width = integer_or(camera->width, options->width);
+        shot->view.height = integer_or(camera->height, options->height);
         const struct model *own = options->camera_is_auto || are_named ? NULL : stage->bare_model;
         if ((are_named && !check_name(job, shot, path, error)) ||
-            !set_outputs(options, integer_or(cameras[i].outputs, options->outputs), shot, error) ||
+            !set_outputs(options, integer_or(camera->outputs, options->outputs), shot, error) ||
             !set_depth(&options->depth, &shot->view, error) ||
-            !camera_resolve(&cameras[i].camera, &stage->scene, own, path, &shot->view, error) ||
+            !camera_resolve(&camera->camera, &stage->scene, own, path, &shot->view, error) ||
             (view_wants(&shot->view, BUFFER_LABEL) && !check_labels(stage, error)))
             return false;
         pixels += (double)shot->view.width * shot->view.height;

@@ -122,7 +122,8 @@ void device_close(struct device *device) {
     eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->share_group);
     device_delete_discarded(device);
     release_current(device);
-    drop_display(device);
+    // The display stays open: the process is ending, and unloading the driver only takes time.
+    eglDestroyContext(device->display, device->share_group);
     eglReleaseThread();
     free(device);
 }

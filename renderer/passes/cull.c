@@ -91,7 +91,7 @@ static void test_piece(void *argument, int piece) {
 }
 
 static bool schedule_allocate(struct schedule *schedule, size_t draws, size_t elements) {
-    size_t most_runs = draws + elements / ELEMENTS_A_PIECE;
+    size_t most_runs = draws + elements / ELEMENTS_A_PIECE + 1;
     schedule->runs = malloc(most_runs * sizeof *schedule->runs);
     schedule->piece_starts = calloc(most_runs + 1, sizeof *schedule->piece_starts);
     return schedule->runs && schedule->piece_starts;

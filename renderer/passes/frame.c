@@ -52,12 +52,6 @@ void frame_free(struct frame *frame) {
         frame_drop(frame, plane);
 }
 
-bool frame_require(struct frame *frame, bool condition, enum render_status otherwise) {
-    if (!condition && frame_is_well(frame))
-        frame->status = otherwise;
-    return condition && frame_is_well(frame);
-}
-
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument) {
     return frame_is_well(frame) &&
            frame_require(frame,

@@ -30,7 +30,12 @@ static inline bool frame_is_well(const struct frame *frame) {
 }
 
 // Both record a failure in the frame, and return whether all is well.
-bool frame_require(struct frame *frame, bool condition, enum render_status otherwise);
+static inline bool frame_require(struct frame *frame, bool condition,
+                                 enum render_status otherwise) {
+    if (!condition && frame_is_well(frame))
+        frame->status = otherwise;
+    return condition && frame_is_well(frame);
+}
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument);
 
 // The plane's host memory, allocated on first use. NULL on failure.

@@ -97,7 +97,7 @@ Test(camera, near_and_far_clip) {
     static const char *const projections[] = {"", "&camera.ortho_height=1"};
     const char *scene =
         "{'camera': {" AT_ORIGIN "}, 'objects': [{'shape': 'plane', 'position': [0, 0, 1]}, "
-                                 "{'shape': 'plane', 'position': [0, 0, 2]}]}";
+        "{'shape': 'plane', 'position': [0, 0, 2]}]}";
     for (int i = 0; i < LENGTH(projections); i++) {
         cr_expect_eq(centre(render(text("label.png?camera.near=0%s", projections[i]), scene)), 1);
         cr_expect_eq(centre(render(text("label.png?camera.near=1.01%s", projections[i]), scene)),

@@ -269,7 +269,7 @@ Test(gltf, no_cut_or_changed_byte_is_the_servers_fault) {
                      "cut at %zu", size);
     int accepted = 0;
     for (int trial = 0; trial < 600; trial++) {
-        char *changed = memcpy(keep(malloc(glb.size)), glb.bytes, glb.size);
+        char *changed = memcpy(keep(malloc(glb.size + 1)), glb.bytes, glb.size);
         size_t place;
         do
             place = (size_t)random_between(0, (double)glb.size);

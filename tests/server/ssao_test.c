@@ -175,7 +175,7 @@ Test(ssao, scaling_scene_radius_and_bias_together_changes_nothing) {
 
 Test(ssao, blur_stops_at_silhouettes) {
     const char *scene = "{" FROM_ABOVE ", 'ssao': {'radius': 1}, 'objects': [{'shape': 'plane', "
-                                       "'size': [2.5, 2.5]}, {'shape': 'box'}]}";
+                        "'size': [2.5, 2.5]}, {'shape': 'box'}]}";
     struct pixels ao = render("ao.png", scene), label = render("label.png", scene);
     cr_expect_lt(sample(ao, 23, 32, 0), 200, "the floor beside the box");
     int darkened = 0;

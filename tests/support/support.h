@@ -119,8 +119,8 @@ struct pixels render(const char *image, const char *scene);
 struct data encode_png(int width, int height, const uint8_t *rgba);
 
 #define EACH_PIXEL(x, y, picture)                                                                  \
-    for (int y = 0; (y) < (picture).height; (y)++)                                                 \
-        for (int x = 0; (x) < (picture).width; (x)++)
+    for (int(y) = 0; (y) < (picture).height; (y)++)                                                \
+        for (int(x) = 0; (x) < (picture).width; (x)++)
 
 float sample(struct pixels picture, int x, int y, int channel);
 float centre(struct pixels picture);
