@@ -81,11 +81,13 @@ def main() -> None:
     simulator.AdvanceTo(1.0)
 
     context = sensor.GetMyContextFromRoot(root)
-    color = sensor.color_image_output_port().Eval(context)
-    depth = sensor.depth_image_32F_output_port().Eval(context).data.squeeze()
-    label = sensor.label_image_output_port().Eval(context).data.squeeze()
+    images: dict[str, Any] = {
+        port: sensor.GetOutputPort(port).Eval(context)
+        for port in ("color_image", "depth_image_32f", "label_image")
+    }
+    depth, label = images["depth_image_32f"].data.squeeze(), images["label_image"].data.squeeze()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    ImageIo().Save(color, arguments.out / "drake_color.png")
+    ImageIo().Save(images["color_image"], arguments.out / "drake_color.png")
     np.save(arguments.out / "drake_depth.npy", depth)
     np.save(arguments.out / "drake_label.npy", label)
     # The plant labels each body with its index.
