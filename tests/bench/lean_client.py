@@ -1,0 +1,123 @@
+"""An HTTP client on a bare socket, since its own time counts against the server."""
+
+import json
+import re
+import socket
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from timing import warm_up
+
+TIMEOUT_SECONDS = 120
+BOUNDARY = "overcast-benchmark-5c1f0e7d9b3a4862"
+
+Options = dict[str, Any]
+# Content-Type and body.
+Upload = tuple[str, bytes]
+
+
+def glb_upload(glb: bytes) -> Upload:
+    return "model/gltf-binary", glb
+
+
+def json_upload(document: Mapping[str, Any]) -> Upload:
+    return "application/json", json.dumps(document).encode()
+
+
+def multipart_upload(scene: bytes, side_files: Mapping[str, bytes]) -> Upload:
+    parts = [('name="scene"', scene)]
+    parts += [(f'name="{name}"; filename="{name}"', data) for name, data in side_files.items()]
+    pieces = []
+    for names, data in parts:
+        head = f"--{BOUNDARY}\r\nContent-Disposition: form-data; {names}\r\n\r\n"
+        pieces += [head.encode(), data, b"\r\n"]
+    pieces.append(f"--{BOUNDARY}--\r\n".encode())
+    return f"multipart/form-data; boundary={BOUNDARY}", b"".join(pieces)
+
+
+def as_words(options: Options) -> dict[str, str]:
+    """Options as a query or a command line spells them."""
+
+    def word(value: Any) -> str:
+        if isinstance(value, tuple):
+            return ",".join(map(str, value))
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return {key: word(value) for key, value in options.items()}
+
+
+@dataclass(frozen=True)
+class Reply:
+    headers: dict[str, str]
+    body: bytes
+    seconds: float
+
+    def beyond(self, *stages: str) -> float:
+        """The client's seconds, less these stages of the Server-Timing header."""
+        durations = dict(re.findall(r"(\w+);dur=([\d.]+)", self.headers["server-timing"]))
+        return self.seconds - sum(float(durations[stage]) for stage in stages) / 1e3
+
+
+class Client:
+    """One connection, kept alive. Any status but 200 raises."""
+
+    def __init__(self, url: str) -> None:
+        self.address = urlsplit(url)
+        self.socket: socket.socket | None = None
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self.socket:
+            self.socket.close()
+
+    def get(self, route: str) -> Reply:
+        return self._exchange(f"GET {route} HTTP/1.1\r\n", b"")
+
+    def post(self, route: str, upload: Upload, options: Options | None = None) -> Reply:
+        content_type, body = upload
+        query = f"?{urlencode(as_words(options))}" if options else ""
+        return self._exchange(
+            f"POST {route}{query} HTTP/1.1\r\n"
+            f"Content-Type: {content_type}\r\nContent-Length: {len(body)}\r\n",
+            body,
+        )
+
+    def add_asset(self, upload: Upload) -> str:
+        return json.loads(self.post("/v1/assets", upload).body)["id"]
+
+    def _exchange(self, head: str, body: bytes) -> Reply:
+        start = time.perf_counter()
+        if not self.socket:  # Connecting is part of the first reply's time.
+            place = (self.address.hostname, self.address.port or 80)
+            self.socket = socket.create_connection(place, TIMEOUT_SECONDS)
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        head += f"Host: {self.address.netloc}\r\n\r\n"
+        self.socket.sendall(head.encode(), socket.MSG_MORE if body else 0)
+        self.socket.sendall(body)
+        with self.socket.makefile("rb") as stream:
+            status = stream.readline().decode().strip()
+            headers = {}
+            while line := stream.readline().decode().strip():
+                name, _, value = line.partition(":")
+                headers[name.lower()] = value.strip()
+            size = int(headers.get("content-length", 0))
+            content = stream.read(size)
+        if not status.startswith("HTTP/1.1 200 ") or len(content) != size:
+            raise RuntimeError(f"{head.splitlines()[0]} gave {status!r}: {content[:500]!r}")
+        return Reply(headers, content, time.perf_counter() - start)
+
+
+def post_once(url: str, route: str, upload: Upload, options: Options | None = None) -> Reply:
+    """On a new connection, as Drake does."""
+    with Client(url) as client:
+        return client.post(route, upload, options)
+
+
+def warm_replies(frames: int, ask: Callable[[int], Reply]) -> list[Reply]:
+    warm_up(ask)
+    return [ask(frame) for frame in range(frames)]
