@@ -1,0 +1,83 @@
+"""Captures what Drake's client uploads, and restates it as an asset with poses."""
+
+import json
+import multiprocessing
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+from drake_world import Recorder, World
+from lean_client import Client, Upload, json_upload
+
+POSE_COUNT = 4
+
+
+def move(world: World, frame: int) -> None:
+    """Cycles through a few poses, since each captured upload is tens of megabytes."""
+    step = frame % POSE_COUNT
+    if world.plant.num_positions():
+        world.move(step)
+    else:
+        x, y, _ = world.pose.translation()
+        world.pose.set_translation([x, y, 1.4 + 0.01 * step])
+
+
+def record(url: str, pipe: Connection) -> None:
+    with Recorder(url) as recorder:
+        pipe.send(recorder.url)
+        pipe.recv()
+        pipe.send(recorder.uploads)
+
+
+def capture(
+    url: str, populate: Callable[[World], None], image_types: Sequence[str]
+) -> dict[str, list[Upload]]:
+    """For each type of image, the upload at each pose."""
+    # Drake holds the interpreter's lock while it waits, so a Recorder here could never answer.
+    context = multiprocessing.get_context("spawn")
+    pipe, far_end = context.Pipe()
+    process = context.Process(target=record, args=(url, far_end), daemon=True)
+    process.start()
+    far_end.close()
+    world = World(pipe.recv(), populate)
+    for frame in range(POSE_COUNT):
+        move(world, frame)
+        for image_type in image_types:
+            world.render("overcast", image_type)
+    pipe.send("done")
+    uploads = pipe.recv()
+    process.join()
+    return {name: uploads[place :: len(image_types)] for place, name in enumerate(image_types)}
+
+
+def gltf_in(upload: Upload) -> dict[str, Any]:
+    """The scene is the form's only JSON."""
+    _, body = upload
+    return json.loads(body[body.index(b"{") : body.rindex(b"}") + 1])
+
+
+def as_poses(client: Client, uploads: Sequence[Upload]) -> list[Upload]:
+    """Keeps the first upload as an asset, and gives scenes that only pose its nodes."""
+    asset = gltf_in(uploads[0])
+    for number, node in enumerate(asset["nodes"]):
+        node["name"] = f"node{number}"  # Drake's names repeat.
+    model = {"asset": client.add_asset(json_upload(asset)), "up_axis": "z"}
+
+    def pose_of(node: dict[str, Any]) -> dict[str, Any]:
+        return {"matrix": np.reshape(node["matrix"], (4, 4)).T.tolist()}
+
+    scenes = []
+    for gltf in map(gltf_in, uploads):
+        nodes = {
+            f"node{number}": pose_of(node)
+            for number, node in enumerate(gltf["nodes"])
+            if "matrix" in node
+        }
+        (camera_node,) = (node for node in gltf["nodes"] if node.get("name") == "Camera Node")
+        camera = {
+            "pose": pose_of(camera_node) | {"convention": "opengl"},
+            "fov_y_deg": np.degrees(gltf["cameras"][0]["perspective"]["yfov"]),
+        }
+        scenes.append(json_upload({"camera": camera, "objects": [model | {"nodes": nodes}]}))
+    return scenes
