@@ -4,14 +4,16 @@ BUILD ?= build
 CFLAGS ?= -O3 -g
 JOBS ?= $(shell nproc)
 
-LIBRARIES = epoxy libmicrohttpd libcjson libpng libturbojpeg libisal libxxhash nettle zlib
+LIBRARIES = epoxy libmicrohttpd libcjson libpng libturbojpeg libisal libxxhash nettle zlib libwebp libseccomp
 # No fused multiply-add, so that every instruction set rounds alike.
 OWN_FLAGS = -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
             -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-format-truncation
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lunistring -lm -pthread
+ASSIMP_FLAGS = -DASSIMP_LIBRARY='"libassimp.so.$(firstword $(subst ., ,$(shell pkg-config --modversion assimp)))"'
+# stb comes before Draco, which exports another copy of it.
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lmeshoptimizer -lstb -ldraco -lstdc++ -lunistring -lm -pthread
 
 SOURCES = $(shell find renderer api -name '*.c')
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o
 endif
@@ -27,10 +29,15 @@ $(BUILD)/%.o: %.c Makefile
 	@echo CC $<
 	@$(COMPILE)
 
+$(BUILD)/%.o: %.cc Makefile
+	@echo CXX $<
+	@mkdir -p $(@D) && $(CXX) -I. -Wall -Wextra $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
 $(BUILD)/%-avx2.o: %.c Makefile
 	@echo CC $< for AVX2
 	@$(COMPILE) -mavx2
 
+$(BUILD)/api/import/child.o: OWN_FLAGS += $(ASSIMP_FLAGS)
 $(BUILD)/renderer/gl/program.o: $(wildcard shaders/*)
 $(BUILD)/api/output/openapi.o: api/routes.json
 
@@ -104,13 +111,14 @@ bench:
 
 # ---- Upkeep
 
-C_FILES = $(shell find server api renderer tests -name '*.[ch]')
+C_FILES = $(shell find server api renderer tests -name '*.[ch]' -o -name '*.cc')
 
 lint: $(VENV)/installed
 	@.ci/install build test lint
 	clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(OWN_FLAGS) $(TEST_FLAGS) -Wno-unknown-warning-option -fno-caret-diagnostics
+	    xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(OWN_FLAGS) $(TEST_FLAGS) $(ASSIMP_FLAGS) -Wno-unknown-warning-option -fno-caret-diagnostics
+	clang-tidy --quiet $(filter %.cc,$(C_FILES)) -- -I. -fno-caret-diagnostics
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy --strict api/python/overcast

@@ -2,6 +2,10 @@
 
 #include "api/base/files.h"
 #include "api/gltf/gltf.h"
+#include "api/images/decode.h"
+#include "api/images/panorama.h"
+#include "api/import/importer.h"
+#include "api/scene/stage.h"
 #include "renderer/base/common.h"
 
 #include <limits.h>
@@ -79,20 +83,53 @@ static struct entry *identify(struct work *work, const struct upload *upload, st
     return failed(&work->error) ? NULL : entries;
 }
 
-static const struct model *load_asset(struct work *work, struct upload *upload,
-                                      const char *digits) {
-    struct document document;
-    if (!document_open(work, upload, &upload->main, &document))
-        return NULL;
-    if (!document.is_gltf) {
-        (void)fail(&work->error, BAD_MODEL,
-                   "an asset must be a glTF or GLB file, and this JSON has no \"asset\" object");
+// It is decoded once, so that a broken picture is refused now and not when a scene names it.
+static struct model *load_picture(struct work *work, struct upload_file *file) {
+    struct panorama_files files = {
+        {blob_of_bytes(file->content)}, {upload_content_key(file)}, .count = 1};
+    if (is_radiance_file(file->content))
+        environment_load(work, &files);
+    else
+        resource_release(texture_load(work, *files.blobs, *files.keys, NULL, &work->error));
+    struct model *model = failed(&work->error) ? NULL : model_create(&work->error);
+    const char *copy =
+        model ? arena_text(&model->arena, file->content.data, file->content.size) : NULL;
+    if (!copy || !model_finish(model)) {
+        resource_release(model);
         return NULL;
     }
-    struct model *model = gltf_load(work, &document, (struct gltf_choices){0});
+    model->image = blob_of_bytes((struct bytes){(const uint8_t *)copy, file->content.size});
+    model->image_key = *files.keys;
+    return model;
+}
+
+static const struct model *load_asset(struct work *work, struct upload *upload,
+                                      const char *digits) {
+    struct bytes content = upload->main.content;
+    struct model *model = NULL;
+    struct document document;
+    if (!import_extension(upload->main.name) &&
+        (is_radiance_file(content) || is_texture_file(content)))
+        model = load_picture(work, &upload->main);
+    else if (document_open(work, upload, &upload->main, &document) &&
+             (document.is_gltf ||
+              fail(&work->error, BAD_MODEL,
+                   "an asset is a model or a picture, and this JSON is not glTF")))
+        model = gltf_load(work, &document, (struct gltf_choices){0});
     return arena_hold(&work->arena,
                       cache_insert(work->renderer->cache, key_of_asset(digits), model),
                       resource_release);
+}
+
+static bool measure(struct work *work, struct asset *asset) {
+    struct stage stage;
+    stage_begin(&stage, asset->model->up_axis);
+    if (!stage_add_model(work, &stage,
+                         &(struct placement){asset->model, AFFINE_IDENTITY, .moment.time = NAN}))
+        return false;
+    asset->bounds =
+        stage.scene.item_count > 0 ? scene_subject_bounds(&stage.scene) : (struct box){0};
+    return true;
 }
 
 static const struct model *find_cached(struct work *work, const char *digits) {
@@ -113,7 +150,7 @@ static bool write_asset(struct work *work, const char *folder, const char *digit
     for (size_t i = 0; i < count; i++)
         if (!write_stored(work, folder, entries[i].digest.hex, "", entries[i].file->content))
             return false;
-    return count == 1 ||
+    return (count == 1 && !import_extension(entries->file->name)) ||
            write_stored(work, folder, digits, ".files", lines_of(&work->arena, entries, count));
 }
 
@@ -126,18 +163,18 @@ bool asset_store(struct work *work, const char *folder, struct upload *upload,
     const struct entry *entries = identify(work, upload, &id);
     if (!entries)
         return false;
-    for (size_t i = 1; i <= upload->side_count; i++) {
-        struct document other;
-        bool may_be_model = strcasestr(entries[i].file->name, ".gl");
-        if (may_be_model && document_open(work, upload, entries[i].file, &other) && other.is_gltf)
+    // Which file is the main one is no part of the id, so only one may be a model.
+    for (size_t i = 0; i < upload->side_count; i++) {
+        const char *name = upload->side_files[i].name, *dot = strrchr(name, '.');
+        if (import_extension(name) ||
+            (dot && (strcasecmp(dot, ".gltf") == 0 || strcasecmp(dot, ".glb") == 0)))
             return fail(&work->error, BAD_REQUEST,
-                        "\"%.200s\" is a second model; post each as an asset of its own",
-                        entries[i].file->name);
+                        "\"%.200s\" is a second model; post each as an asset of its own", name);
     }
     snprintf(asset->id, sizeof asset->id, ASSET_PREFIX "%s", id.hex);
     asset->model = find_cached(work, id.hex);
     asset->model = asset->model ? asset->model : load_asset(work, upload, id.hex);
-    if (!asset->model)
+    if (!asset->model || !measure(work, asset))
         return false;
     if (folder)
         return write_asset(work, folder, id.hex, entries, upload->side_count + 1);
@@ -174,7 +211,7 @@ static bool read_listed(struct work *work, const char *folder, struct bytes list
         if (!read_stored(work, folder, line, "", &file->content))
             return false;
     }
-    return upload->side_count > 0;
+    return upload->main.content.data;
 }
 
 const struct model *asset_find(struct work *work, const char *folder, const char *id,
@@ -209,25 +246,4 @@ bool asset_is_held(struct cache *cache, const char *folder, const char *id) {
     return model ||
            (digits && folder &&
             (is_stored(folder, digits, "", path) || is_stored(folder, digits, ".files", path)));
-}
-
-static int compare_ids(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-bool fail_unknown_assets(struct work *work, const cJSON *ids) {
-    const char **sorted = ARENA_NEW(&work->arena, const char *, (size_t)cJSON_GetArraySize(ids));
-    if (!sorted)
-        return false;
-    size_t count = 0, distinct = 0;
-    for (const cJSON *id = ids->child; id; id = id->next)
-        sorted[count++] = id->valuestring;
-    qsort(sorted, count, sizeof *sorted, compare_ids);
-    for (size_t i = 0; i < count; i++)
-        if (distinct == 0 || !text_equals(sorted[distinct - 1], sorted[i]))
-            sorted[distinct++] = sorted[i];
-    work->error.ids = cJSON_CreateStringArray(sorted, (int)distinct);
-    return fail(&work->error, UNKNOWN_ASSET,
-                "this server does not hold %s%s; post %s to /v1/assets and try again", sorted[0],
-                distinct > 1 ? " and the others in \"ids\"" : "", distinct > 1 ? "them" : "it");
 }

@@ -1,6 +1,7 @@
-// Models that are uploaded once and then named by their hash.
+// Models and pictures that are uploaded once and then named by their hash.
 //
-// In an asset folder, each file is stored under its own SHA-256. An asset of several files also has
+// In an asset folder, each file is stored under its own SHA-256. Unless it is one
+// file that is known by its content, an asset also has
 // ID.files: their sha256sum lines, with the main file's first.
 #pragma once
 
@@ -13,6 +14,7 @@ enum { DIGEST_DIGITS = 64 };
 struct asset {
     char id[sizeof ASSET_PREFIX + DIGEST_DIGITS];
     const struct model *model;
+    struct box bounds; // at rest, in its own axes
 };
 
 // `folder` may be NULL. The work's arena holds the models that these return.
@@ -22,6 +24,3 @@ const struct model *asset_find(struct work *work, const char *folder, const char
                                const cJSON *where);
 // Quick: it neither reads nor loads the files.
 bool asset_is_held(struct cache *cache, const char *folder, const char *id);
-
-// `ids` is a list that may repeat itself.
-bool fail_unknown_assets(struct work *work, const cJSON *ids);

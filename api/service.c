@@ -19,7 +19,21 @@ static bool read_device(const cJSON *setting, int *choice, struct error *error) 
                    text);
 }
 
-bool service_open(struct service *service, struct error *error) {
+static bool load_configured_environment(struct service *service, struct work *work) {
+    const struct options *options = &service->config.options;
+    const char *path = service->config_path ? service->config_path : "the working folder",
+               *slash = strrchr(path, '/');
+    struct upload beside = {
+        .main.name = path + (slash ? slash + 1 - path : 0),
+        .folder = arena_text(&work->arena, path, slash ? (size_t)(slash + 1 - path) : 0)};
+    struct sources sources = service_sources(service, &beside, options);
+    if (beside.folder && !options->environment.asset)
+        service->environment = find_environment(work, &sources, &options->environment);
+    return !failed(&work->error);
+}
+
+bool service_open(struct service *service, struct work *work) {
+    struct error *error = &work->error;
     const struct settings *settings = &service->config.settings;
     struct renderer_setup setup = {.kernels = settings->kernels,
                                    .cache_bytes = (size_t)settings->cache_mb * MEBIBYTE};
@@ -30,8 +44,9 @@ bool service_open(struct service *service, struct error *error) {
         return fail(error, DEVICE_FAILED, "%s", problem);
     service->worker_count = integer_or(settings->workers, MIN(MAX(usable_cores(), 2), 8));
     service->workers = pool_create(service->worker_count, renderer_leave_thread);
-    return service->workers ||
-           fail(error, OUT_OF_MEMORY, "cannot start %d workers", service->worker_count);
+    if (!service->workers)
+        return fail(error, OUT_OF_MEMORY, "cannot start %d workers", service->worker_count);
+    return load_configured_environment(service, work);
 }
 
 void service_close(struct service *service) {
@@ -47,6 +62,17 @@ void service_begin_work(struct service *service, struct work *work, double start
 
 const char *service_asset_dir(const struct service *service) {
     return cJSON_GetStringValue(service->config.settings.asset_dir);
+}
+
+struct sources service_sources(const struct service *service, struct upload *upload,
+                               const struct options *options) {
+    return (struct sources){
+        .upload = upload,
+        .asset_dir = service_asset_dir(service),
+        .choices = {.scene = options->scene, .without_color = !options_want_color(options)},
+        .up_axis = integer_or(options->up_axis, AXIS_Z),
+        .configured = &service->config.options.environment,
+        .configured_environment = service->environment};
 }
 
 static bool apply_words(struct work *work, struct words words, int only_output,
@@ -69,9 +95,12 @@ static bool prepare_scene_json(struct service *service, struct work *work,
         error_locate(&work->error, document->json.root);
         return false;
     }
-    return apply_words(work, words, only_output, &scene.options) &&
-           stage_from_objects(work, document, &scene, service_asset_dir(service),
-                              !options_want_color(&scene.options), stage) &&
+    if (!apply_words(work, words, only_output, &scene.options))
+        return false;
+    struct sources sources = service_sources(service, document->upload, &scene.options);
+    sources.json = &document->json;
+    return stage_from_objects(work, &sources, &scene, stage) &&
+           stage_finish(work, &sources, &scene.options, stage) &&
            job_resolve(work, &scene.options, stage, job);
 }
 
@@ -81,18 +110,18 @@ bool service_prepare(struct service *service, struct work *work, struct upload *
     struct stage *stage = ARENA_NEW(&work->arena, struct stage, 1);
     if (!stage || !apply_words(work, words, only_output, &options))
         return false;
-    bool without_color = !options_want_color(&options);
-    const struct model *model = find_cached_model(work, upload, &upload->main, without_color);
+    struct sources sources = service_sources(service, upload, &options);
+    const struct model *model = find_cached_model(work, &sources, &upload->main);
     if (!model) {
         struct document document;
         if (!document_open(work, upload, &upload->main, &document))
             return false;
         if (!document.is_gltf)
             return prepare_scene_json(service, work, &document, words, only_output, stage, job);
-        model = load_model(work, &document, &upload->main, without_color);
+        model = load_model(work, &sources, &upload->main, &document);
     }
-    return model && stage_from_model(work, model, integer_or(options.up_axis, AXIS_Y), stage) &&
-           job_resolve(work, &options, stage, job);
+    return model && stage_from_model(work, model, &options, stage) &&
+           stage_finish(work, &sources, &options, stage) && job_resolve(work, &options, stage, job);
 }
 
 struct shooting {

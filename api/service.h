@@ -3,6 +3,7 @@
 
 #include "api/options/settings.h"
 #include "api/scene/job.h"
+#include "api/scene/sources.h"
 
 #define OVERCAST_VERSION "0.1.0"
 
@@ -11,13 +12,19 @@ struct service {
     struct renderer renderer;
     struct pool *workers; // the threads with EGL contexts
     int worker_count;
+    const char *config_path;   // may be NULL
+    struct sheet *environment; // the config's own
 };
 
-// Takes the config that is already in the service.
-bool service_open(struct service *service, struct error *error);
+// Takes the config that is already in the service. `work` must last until the service is closed.
+bool service_open(struct service *service, struct work *work);
 void service_close(struct service *service);
 void service_begin_work(struct service *service, struct work *work, double start);
 const char *service_asset_dir(const struct service *service);
+
+// For a request with these options.
+struct sources service_sources(const struct service *service, struct upload *upload,
+                               const struct options *options);
 
 // Lays the upload's options and then the words over the config, and builds the scene. `only_output`
 // is an index into output_names that replaces `outputs`, or UNSET.

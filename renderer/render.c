@@ -1,5 +1,6 @@
 // The order of the passes.
 
+#include "renderer/base/common.h"
 #include "renderer/passes/lens.h"
 #include "renderer/passes/passes.h"
 
@@ -7,7 +8,7 @@
 
 // Sensors through a lens take the nearest of a finer grid, so their outlines are off by a quarter
 // of a pixel at most.
-enum { SENSOR_DENSITY = 2 };
+enum { SENSOR_DENSITY = 2, LEAST_SUPERSAMPLED_AO = 64 };
 
 static bool has_ao(const struct frame *frame) {
     return frame->look->ao != AO_OFF && frame->view.buffers & ~SENSOR_BUFFERS;
@@ -24,23 +25,26 @@ static enum plane color_plane(const struct frame *frame) {
 // Leaves the colour and AO planes, and the G-buffer as the sensors see it.
 static void run_passes(struct frame *frame) {
     const struct view *view = &frame->view;
-    context_use_size(frame->context, view->width, view->height);
-    // Sensors see translucent surfaces, and SSAO does not.
-    enum surfaces undrawn = ALL_SURFACES;
-    if (view_wants(view, BUFFER_COLOR) || has_ao(frame)) {
-        geometry_pass(frame, OPAQUE_SURFACES, view->buffers);
-        undrawn = scene_has_translucency(frame->scene) ? TRANSLUCENT_SURFACES : 0;
-    }
+    bool wants_color = view_wants(view, BUFFER_COLOR), draws_opaque = wants_color || has_ao(frame);
+    bool sensors_differ =
+        !draws_opaque || frame->traits.has_translucency || frame->traits.has_ground;
+    if (wants_color)
+        shadow_maps_pass(frame);
+    if (draws_opaque)
+        geometry_pass(frame, OPAQUE_SURFACES,
+                      view->buffers & (sensors_differ ? ~SENSOR_BUFFERS : ~0));
     if (has_ao(frame))
         ssao_pass(frame);
-    if (view_wants(view, BUFFER_COLOR))
+    if (wants_color) {
+        shadows_pass(frame);
         shade_pass(frame);
-    if (view_wants(view, BUFFER_COLOR) && frame->look->antialias == ANTIALIAS_FXAA) {
+    }
+    if (wants_color && frame->look->antialias == ANTIALIAS_FXAA) {
         screen_pass(frame, PASS_fxaa, NO_TABLE);
         frame_drop(frame, PLANE_shaded);
     }
-    if (view->buffers & SENSOR_BUFFERS && undrawn)
-        geometry_pass(frame, undrawn, view->buffers & SENSOR_BUFFERS);
+    if (view->buffers & SENSOR_BUFFERS && sensors_differ)
+        geometry_pass(frame, SENSED_SURFACES, view->buffers & SENSOR_BUFFERS);
 }
 
 static void render_through_lens(struct frame *frame, const struct lens *lens, unsigned buffers,
@@ -49,13 +53,7 @@ static void render_through_lens(struct frame *frame, const struct lens *lens, un
     view.buffers &= buffers;
     if (!view.buffers || !frame_is_well(frame))
         return;
-    struct frame source = {.renderer = frame->renderer,
-                           .context = frame->context,
-                           .scene = frame->scene,
-                           .look = frame->look,
-                           .uses_shaders = frame->renderer->uses_shaders,
-                           .deadline = frame->deadline};
-    frame_set_view(&source, &view);
+    struct frame source = frame_derive(frame, &view);
     run_passes(&source);
     if (view_wants(&view, BUFFER_COLOR))
         lens_resample(frame, lens, &source, color_plane(frame), BLEND_COLOR);
@@ -70,35 +68,71 @@ static void render_through_lens(struct frame *frame, const struct lens *lens, un
     frame_free(&source);
 }
 
+static void render_frame(struct frame *frame, struct picture *picture) {
+    const struct view *view = &frame->view;
+    *picture = (struct picture){view->width, view->height, frame->stride,
+                                .has_alpha = frame->look->behind == BEHIND_NOTHING};
+    if (view_has_lens(view)) {
+        frame->uses_shaders = false; // resampling leaves the planes in host memory
+        struct lens *lens = lens_of(frame);
+        if (lens) {
+            render_through_lens(frame, lens, ~SENSOR_BUFFERS, 1);
+            render_through_lens(frame, lens, SENSOR_BUFFERS, SENSOR_DENSITY);
+        }
+        resource_release(lens);
+    } else {
+        run_passes(frame);
+    }
+    if (view_wants(view, BUFFER_COLOR))
+        picture->planes[BUFFER_COLOR][0] = frame_take(frame, color_plane(frame));
+    if (wants_ao(frame))
+        picture->planes[BUFFER_AO][0] = frame_take(frame, PLANE_ao);
+    sensor_pass(frame, picture);
+}
+
+// The mean of the fine pixels gathers their AO samples, so each of them needs fewer.
+static void supersample_color(struct frame *frame, int factor, struct picture *picture) {
+    struct view view = view_magnified(&frame->view, factor);
+    view.buffers = 1U << BUFFER_COLOR;
+    struct look look = *frame->look;
+    int samples = look.ssao.sample_count;
+    look.ssao.sample_count =
+        MAX(howmany(samples, factor * factor), MIN(samples, LEAST_SUPERSAMPLED_AO));
+    struct frame fine = frame_derive(frame, &view);
+    fine.look = &look;
+    fine.magnification = factor;
+    struct picture fine_picture;
+    render_frame(&fine, &fine_picture);
+    frame_free(&fine);
+    frame->uses_shaders = false;
+    if (frame_require(frame, frame_is_well(&fine), fine.status))
+        downsample_color(frame, PLANE_smoothed, &fine_picture, factor);
+    picture->planes[BUFFER_COLOR][0] = frame_take(frame, PLANE_smoothed);
+    picture_free(&fine_picture);
+}
+
 enum render_status render_view(struct renderer *renderer, const struct scene *scene,
                                const struct look *look, const struct view *view, double deadline,
                                struct picture *picture) {
-    struct frame frame = {.renderer = renderer,
-                          .context = context_of_thread(renderer->device),
-                          .scene = scene,
-                          .look = look,
-                          .uses_shaders = renderer->uses_shaders && !view_has_lens(view),
-                          .deadline = deadline};
-    frame_set_view(&frame, view);
-    *picture = (struct picture){view->width, view->height, frame.stride, {{0}}};
-    if (!frame.context)
+    struct frame request = {.renderer = renderer,
+                            .context = context_of_thread(renderer->device),
+                            .scene = scene,
+                            .traits = scene_traits(scene),
+                            .look = look,
+                            .magnification = 1,
+                            .deadline = deadline};
+    *picture = (struct picture){0};
+    if (!request.context)
         return RENDER_DEVICE_FAILED;
-
-    struct lens *lens = view_has_lens(view) ? lens_of(&frame) : NULL;
-    if (lens) {
-        render_through_lens(&frame, lens, ~SENSOR_BUFFERS, 1);
-        render_through_lens(&frame, lens, SENSOR_BUFFERS, SENSOR_DENSITY);
-        resource_release(lens);
-    } else if (frame_is_well(&frame)) {
-        run_passes(&frame);
-    }
-    if (view_wants(view, BUFFER_COLOR))
-        picture->planes[BUFFER_COLOR][0] = frame_take(&frame, color_plane(&frame));
-    if (wants_ao(&frame))
-        picture->planes[BUFFER_AO][0] = frame_take(&frame, PLANE_ao);
-    sensor_pass(&frame, picture);
-    context_end_frame(frame.context);
+    struct frame frame = frame_derive(&request, view);
+    int factor = view_wants(view, BUFFER_COLOR) ? supersampling_of(look) : 1;
+    if (factor > 1)
+        frame.view.buffers &= ~(1U << BUFFER_COLOR);
+    render_frame(&frame, picture);
     frame_free(&frame);
+    if (factor > 1)
+        supersample_color(&frame, factor, picture);
+    context_end_frame(frame.context);
     return frame.status;
 }
 

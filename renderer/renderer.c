@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+enum { SHADOW_CACHE_BYTES = 64 << 20 };
+
 static const struct vector_code *best_vector_code(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2"))
@@ -25,8 +27,9 @@ bool renderer_open(struct renderer *renderer, struct renderer_setup setup, char 
     renderer->uses_shaders = setup.kernels == KERNELS_SHADERS ||
                              (setup.kernels == KERNELS_AUTO && !renderer->device->is_cpu);
     renderer->cache = cache_create(setup.cache_bytes);
+    renderer->shadow_cache = cache_create(SHADOW_CACHE_BYTES);
     renderer->pool = pool_create(cores - 1, NULL); // whoever asks for work joins in
-    if (renderer->cache && renderer->pool)
+    if (renderer->cache && renderer->shadow_cache && renderer->pool)
         return true;
     snprintf(problem, problem_size, "cannot start the render threads");
     renderer_close(renderer);
@@ -40,6 +43,7 @@ void renderer_leave_thread(void) {
 void renderer_close(struct renderer *renderer) {
     pool_destroy(renderer->pool);
     cache_destroy(renderer->cache);
+    cache_destroy(renderer->shadow_cache);
     device_close(renderer->device);
     *renderer = (struct renderer){0};
 }

@@ -21,6 +21,7 @@ struct renderer {
     struct device *device;
     struct pool *pool;
     struct cache *cache;
+    struct cache *shadow_cache; // apart, so that moving scenes never crowd out meshes
     const struct vector_code *vector;
     bool uses_shaders;
 };
@@ -34,12 +35,13 @@ void renderer_close(struct renderer *renderer);
 const char *renderer_kernels_name(const struct renderer *renderer);
 
 // One plane of 32-bit values for each channel, the top row first:
-//   colour  bytes R, G, B and one unused      ao      float, 1 is open; no plane means all 1
+//   colour  bytes R, G, B and alpha if any    ao      float, 1 is open; no plane means all 1
 //   depth   float metres, 0 or infinity       label   int32, -1 for the background
 //   normal  three planes of float, all 0 for the background
 struct picture {
     int width, height, stride;
     void *planes[BUFFER_COUNT][3];
+    bool has_alpha;
 };
 
 enum render_status { RENDER_OK, RENDER_OUT_OF_MEMORY, RENDER_DEVICE_FAILED, RENDER_TIMED_OUT };

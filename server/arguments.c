@@ -86,6 +86,7 @@ bool read_arguments(struct invocation *invocation, int count, char **arguments) 
                                .options = ARENA_NEW(&work->arena, struct word, (size_t)count)};
     if (!sorted.flags || !sorted.options || !sort_arguments(invocation, count, arguments, &sorted))
         return false;
+    invocation->service.config_path = sorted.config;
     invocation->options = (struct words){sorted.options, sorted.option_count};
     return (!sorted.config || read_config(work, sorted.config, config)) &&
            schema_read_words(work, &settings_schema,

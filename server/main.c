@@ -1,5 +1,6 @@
 #include "server/commands.h"
 
+#include "api/import/importer.h"
 #include "api/output/reference.h"
 
 #include <malloc.h>
@@ -13,7 +14,7 @@ static const char usage[] =
     "  overcast serve [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
     "      Serves HTTP. The options become the defaults of every request.\n"
     "  overcast render FILE [-o DIR] [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
-    "      Renders scene JSON, glTF or GLB into DIR (default: out), and prints the reply.\n"
+    "      Renders scene JSON or a model into DIR (default: out), and prints the reply.\n"
     "  overcast reference openapi|markdown\n"
     "      Prints the OpenAPI document or the reference page.\n"
     "  overcast --help | --version\n";
@@ -87,6 +88,8 @@ int main(int argc, char **argv) {
         fputs(usage, stderr);
         return EXIT_ERROR;
     }
+    if (text_equals(argv[1], IMPORT_COMMAND))
+        import_child();
     keep_freed_memory();
     struct invocation invocation = {0};
     schema_set_defaults(&config_schema, &invocation.service.config);

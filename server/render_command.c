@@ -41,8 +41,7 @@ bool command_render(struct invocation *invocation) {
                     "usage: overcast render FILE [-o DIR] [OPTION=VALUE...]");
     struct upload upload;
     struct job job;
-    if (!upload_from_path(work, invocation->operand, &upload) ||
-        !service_open(service, &work->error))
+    if (!upload_from_path(work, invocation->operand, &upload) || !service_open(service, work))
         return false;
     work->deadline = seconds_now() + service->config.settings.timeout;
     if (!service_prepare(service, work, &upload, invocation->options, UNSET, &job) ||

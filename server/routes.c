@@ -30,11 +30,29 @@ static bool run_job(struct exchange *exchange, struct job *job, enum packing pac
     return true;
 }
 
+// Takes `filename`, which names a raw body, out of the query.
+static bool read_upload(struct exchange *exchange, struct upload *upload) {
+    struct work *work = &exchange->work;
+    struct word *others = ARENA_NEW(&work->arena, struct word, exchange->query.count);
+    if (!others || !upload_from_body(work, exchange->content_type, exchange->body, upload))
+        return false;
+    size_t count = 0;
+    for (const struct word *word = exchange->query.items;
+         word < exchange->query.items + exchange->query.count; word++) {
+        if (text_equals(word->key, "filename"))
+            upload->main.name = word->value;
+        else
+            others[count++] = *word;
+    }
+    exchange->query = (struct words){others, count};
+    return true;
+}
+
 static bool render_upload(struct exchange *exchange, int only_output, enum packing packing) {
     double start = seconds_now();
     struct upload upload;
     struct job job;
-    return upload_from_body(&exchange->work, exchange->content_type, exchange->body, &upload) &&
+    return read_upload(exchange, &upload) &&
            service_prepare(exchange->service, &exchange->work, &upload, exchange->query,
                            only_output, &job) &&
            run_job(exchange, &job, packing, start);
@@ -58,20 +76,21 @@ static bool answer_image(struct exchange *exchange) {
 static bool answer_drake(struct exchange *exchange) {
     double start = seconds_now();
     struct job job;
-    return drake_prepare(&exchange->work, &exchange->service->config.options,
-                         exchange->content_type, exchange->body, exchange->query, &job) &&
+    return drake_prepare(exchange->service, &exchange->work, exchange->content_type, exchange->body,
+                         exchange->query, &job) &&
            run_job(exchange, &job, PACK_ONE_IMAGE, start);
 }
 
 static bool answer_store_asset(struct exchange *exchange) {
     struct work *work = &exchange->work;
-    if (exchange->query.count > 0)
-        return fail_in(&work->error, UNKNOWN_KEY, exchange->query.items->key,
-                       "this route takes no query");
     struct upload upload;
     struct asset asset;
-    return upload_from_body(work, exchange->content_type, exchange->body, &upload) &&
-           asset_store(work, service_asset_dir(exchange->service), &upload, &asset) &&
+    if (!read_upload(exchange, &upload))
+        return false;
+    if (exchange->query.count > 0)
+        return fail_in(&work->error, UNKNOWN_KEY, exchange->query.items->key,
+                       "this route takes only filename");
+    return asset_store(work, service_asset_dir(exchange->service), &upload, &asset) &&
            answer_with(exchange, describe_asset(&asset));
 }
 

@@ -92,7 +92,7 @@ bool command_serve(struct invocation *invocation) {
     signal(SIGPIPE, SIG_IGN);
 
     struct http_server server;
-    if (!service_open(service, error) || !warm_workers(service, error) ||
+    if (!service_open(service, &invocation->work) || !warm_workers(service, error) ||
         !http_start(&server, service, error))
         return false;
     const struct device *device = service->renderer.device;

@@ -7,3 +7,7 @@ layout(std430, binding = 1) readonly buffer TableBlock { float table[]; };
 #define int_sampler isampler2D
 #define DECLARE_PLANE(name, unit, type) layout(binding = unit) uniform type##_sampler name##_plane;
 PLANES(DECLARE_PLANE)
+layout(binding = FIRST_SHADOW_UNIT) uniform sampler2D shadow_planes[MOST_SHADOWS];
+
+#define DECLARE_SHEET(name, index) layout(binding = FIRST_SHEET_UNIT + index) uniform isampler2D name##_sheet;
+SHEETS(DECLARE_SHEET)

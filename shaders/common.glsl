@@ -18,6 +18,23 @@ KERNEL vvec3 pick3(vmask mask, vvec3 yes, vvec3 no) {
 }
 
 #define read3(array, first) make3((array)[first], (array)[(first) + 1], (array)[(first) + 2])
+#define transform3(rows, first, v) \
+    make3(dot3(read3(rows, first), v), dot3(read3(rows, (first) + 3), v), dot3(read3(rows, (first) + 6), v))
+
+KERNEL vvec3 cross3(vvec3 a, vvec3 b) {
+    return make3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+KERNEL vvec3 saturate3(vvec3 c) { return make3(saturate(c.x), saturate(c.y), saturate(c.z)); }
+KERNEL vfloat luma_of(vvec3 c) { return dot3(c, make3(0.299f, 0.587f, 0.114f)); }
+KERNEL vfloat smooth_step(vfloat t) { return t * t * (3.0f - 2.0f * t); }
+KERNEL vfloat with_sign_of(vfloat sign_giver, vfloat x) { return pick(sign_giver < 0.0f, -x, x); }
+
+// What a pass that writes two planes returns.
+STRUCT(Pair) {
+    vint first;
+    vint second;
+};
 
 // For x > 0; the error is under 1e-6.
 KERNEL vfloat logarithm2(vfloat x) {
@@ -58,9 +75,10 @@ KERNEL vint pack_bytes(vfloat a, vfloat b, vfloat c, vfloat d) {
 
 KERNEL vfloat byte_of(vint bits, int index) { return to_float((bits >> (8 * index)) & 255); }
 
-// A pixel of the picture, from levels of 0 to 255. The fourth byte holds its luma, for FXAA.
-KERNEL vint pack_levels(vvec3 c) {
-    return pack_bytes(c.x, c.y, c.z, dot3(c, make3(0.299f, 0.587f, 0.114f)));
+// A pixel of the picture, from levels of 0 to 255. The fourth byte is its alpha if the background is
+// transparent, and else its luma, for FXAA.
+KERNEL vint pack_levels(vvec3 c, vfloat alpha) {
+    return pack_bytes(c.x, c.y, c.z, u.background_kind == BACKGROUND_TRANSPARENT ? alpha * 255.0f : luma_of(c));
 }
 
 KERNEL vvec3 unpack_levels(vint bits) {

@@ -20,11 +20,13 @@
 #define to_int(x) int(x)
 #define float_bits(x) floatBitsToInt(x)
 #define bits_float(x) intBitsToFloat(x)
+#define uniform_int(x) int(x)
 #define wrapping_add(a, b) ((a) + (b))
 #define wrapping_multiply(a, b) ((a) * (b))
 
 #define pick(mask, yes, no) ((mask) ? float(yes) : float(no))
 #define pick_int(mask, yes, no) ((mask) ? int(yes) : int(no))
+#define negate(mask) (!(mask))
 #define both(a, b) ((a) && (b))
 #define either(a, b) ((a) || (b))
 #define any_lane(mask) (mask)
@@ -43,6 +45,8 @@
 #define Texel ivec2
 #define texel_at(x, y) ivec2(x, y)
 #define texel_float(plane, texel) texelFetch(plane##_plane, texel, 0).r
+#define load_shadow(index, at) texelFetch(shadow_planes[index], at, 0).r
+#define fetch_sheet(sheet, x, y) texelFetch(sheet##_sheet, ivec2(x, y), 0).r
 
 // How many fetches to prepare before making them. A GPU hides their latency by itself.
 #define BATCH 1

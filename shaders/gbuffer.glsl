@@ -7,10 +7,9 @@ STRUCT(Surface) {
     vvec3 emission;
     vfloat metallic;
     vfloat roughness;
-    vmask unlit;
+    vfloat occlusion; // from the material's own map; 1 is open
+    vfloat kind;
 };
-
-KERNEL vfloat with_sign_of(vfloat sign_giver, vfloat x) { return pick(sign_giver < 0.0f, -x, x); }
 
 // Octahedral, 16 bits an axis, folded on the side that faces away from the camera.
 KERNEL vint pack_normal(vvec3 n) {
@@ -43,20 +42,34 @@ KERNEL vvec3 unpack_color(vint bits) {
     return multiply3(root, root);
 }
 
+// Nine bits a channel and a shared exponent, for light up to 65408.
+KERNEL vint pack_radiance(vvec3 c) {
+    c = make3(min(max(c.x, 0.0f), 65408.0f), min(max(c.y, 0.0f), 65408.0f), min(max(c.z, 0.0f), 65408.0f));
+    vfloat brightest = max(max(c.x, c.y), max(c.z, 1.0f / 65536.0f));
+    vint exponent = ((float_bits(brightest) + 0x4000) >> 23) - 111;
+    c = scale3(c, bits_float((151 - exponent) << 23));
+    return round_to_int(c.x) | round_to_int(c.y) << 9 | round_to_int(c.z) << 18 | exponent << 27;
+}
+
+KERNEL vvec3 unpack_radiance(vint bits) {
+    vvec3 digits = make3(to_float(bits & 511), to_float((bits >> 9) & 511), to_float((bits >> 18) & 511));
+    return scale3(digits, bits_float((((bits >> 27) & 31) + 103) << 23));
+}
+
 KERNEL vint pack_material(Surface s) {
-    return pack_bytes(s.metallic * 255.0f, s.roughness * 255.0f, pick(s.unlit, 1.0f, 0.0f),
-                      splat(0.0f));
+    return pack_bytes(s.metallic * 255.0f, s.roughness * 255.0f, s.kind, s.occlusion * 255.0f);
 }
 
 KERNEL Surface load_surface(Pixel at, vfloat depth) {
     vint material = load_int(material, at);
     Surface s;
     s.position = point_at(at, depth);
-    s.normal = unpack_normal(load_int(normal, at));
+    s.normal = unpack_normal(u.has_shading_normal != 0 ? load_int(shading_normal, at) : load_int(normal, at));
     s.color = unpack_color(load_int(base_color, at));
-    s.emission = u.has_emission != 0 ? unpack_color(load_int(emission, at)) : grey3(splat(0.0f));
+    s.emission = u.has_emission != 0 ? unpack_radiance(load_int(emission, at)) : grey3(splat(0.0f));
     s.metallic = byte_of(material, 0) * (1.0f / 255.0f);
     s.roughness = byte_of(material, 1) * (1.0f / 255.0f);
-    s.unlit = byte_of(material, 2) > 0.0f;
+    s.kind = byte_of(material, 2);
+    s.occlusion = byte_of(material, 3) * (1.0f / 255.0f);
     return s;
 }

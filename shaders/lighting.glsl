@@ -1,4 +1,4 @@
-// Light on a surface, for every look. Opaque pixels and translucent fragments both come here.
+// Light on a surface, for every look. Opaque pixels and each translucent layer come here.
 
 STRUCT(Incident) {
     vvec3 towards_light;
@@ -18,12 +18,16 @@ KERNEL Incident incident_light(int light, vvec3 position) {
     incident.towards_light = scale3(offset, 1.0f / range);
     vvec3 terms = read3(table, light + LIGHT_ATTENUATION);
     vfloat strength = 1.0f / max(terms.x + range * (terms.y + range * terms.z), 1e-12f);
+    if (table[light + LIGHT_INVERSE_RANGE] > 0.0f) {
+        vfloat reached = range * table[light + LIGHT_INVERSE_RANGE];
+        strength = strength * saturate(1.0f - reached * reached * (reached * reached));
+    }
     float cone = table[light + LIGHT_CONE_COSINE];
     if (cone != NO_CONE) {
         vfloat cosine = -dot3(incident.towards_light, axis);
         if (u.model == MODEL_PBR) {
-            vfloat inside = saturate((cosine - cone) / (0.3f * (1.0f - cone) + 1e-7f));
-            strength = strength * inside * inside * (3.0f - 2.0f * inside);
+            vfloat inside = saturate((cosine - cone) * table[light + LIGHT_CONE_FADE]);
+            strength = strength * inside * inside;
         } else {
             strength = strength * pick(cosine >= cone, cosine, 0.0f);
         }
@@ -34,74 +38,114 @@ KERNEL Incident incident_light(int light, vvec3 position) {
 
 KERNEL vfloat fifth_power(vfloat x) { return x * x * (x * x) * x; }
 
-KERNEL vvec3 reflectance_head_on(Surface s) {
-    return mix3(grey3(splat(0.04f)), s.color, s.metallic);
+// What one surface has in common for all its lights.
+STRUCT(Response) {
+    vvec3 towards_eye;
+    vfloat n_v;
+    vvec3 head_on;     // the Fresnel reflectance
+    vvec3 matte;       // the colour beneath the gloss
+    vvec3 gloss_share; // of light from all around
+    vfloat matte_share;
+    vvec3 gloss_gain;  // makes up for light that bounces more than once among the microfacets
+};
+
+KERNEL Response response_of(Surface s) {
+    Response r;
+    r.matte = s.color;
+    r.towards_eye = make3(0.0f, 0.0f, -1.0f);
+    r.n_v = r.matte_share = splat(1.0f);
+    r.head_on = r.gloss_share = grey3(splat(0.0f));
+    r.gloss_gain = grey3(splat(1.0f));
+    if (u.model == MODEL_DRAKE_PHONG)
+        return r;
+    if (u.orthographic == 0)
+        r.towards_eye = unit3(scale3(s.position, splat(-1.0f)));
+    r.n_v = min(max(dot3(s.normal, r.towards_eye), 1e-4f), 1.0f);
+    r.head_on = mix3(grey3(splat(0.04f)), s.color, s.metallic);
+    r.matte = scale3(s.color, 1.0f - s.metallic);
+
+    // After Karis's fit to the integral of the GGX lobe: `whole` for a perfect mirror material, of
+    // which `fresnel` is reflected whatever the material.
+    vfloat gloss = 1.0f - s.roughness;
+    vfloat whole = 1.0f - 0.55f * s.roughness;
+    vfloat grazing = min(gloss * gloss, fifth_power(1.0f - r.n_v) * (1.0f - r.n_v)) * gloss;
+    vfloat fresnel = saturate((1.04f * grazing + 0.0042f - 0.0066f * s.roughness) / whole);
+    vfloat lost = u.model == MODEL_PBR ? 1.0f / whole - 1.0f : splat(0.0f);
+    r.gloss_gain = add3(r.gloss_gain, scale3(r.head_on, lost));
+    vfloat of_dielectric = (0.04f + 0.96f * fresnel) * (1.0f + 0.04f * lost) * whole;
+    vvec3 of_metal = multiply3(mix3(s.color, grey3(splat(1.0f)), fresnel), scale3(add3(grey3(splat(1.0f)), scale3(s.color, lost)), whole));
+    r.gloss_share = mix3(grey3(of_dielectric), of_metal, s.metallic);
+    r.matte_share = 1.0f - of_dielectric;
+    return r;
 }
 
 // Lambert plus GGX with height-correlated masking and Schlick's Fresnel term, times pi.
-KERNEL vvec3 reflectance(Surface s, vvec3 towards_eye, vvec3 towards_light, vfloat n_l) {
-    vvec3 halfway = unit3(add3(towards_eye, towards_light));
-    vfloat n_v = min(max(dot3(s.normal, towards_eye), 1e-4f), 1.0f);
+KERNEL vvec3 reflectance(Surface s, Response r, vvec3 towards_light, vfloat n_l) {
+    vvec3 halfway = unit3(add3(r.towards_eye, towards_light));
     vfloat n_h = saturate(dot3(s.normal, halfway));
-    vfloat r = u.model == MODEL_PBR ? max(s.roughness, 0.05f) : 0.05f + 0.95f * s.roughness;
-    vfloat alpha2 = r * r * (r * r);
+    vfloat roughness = u.model == MODEL_PBR ? max(s.roughness, 0.05f) : 0.05f + 0.95f * s.roughness;
+    vfloat alpha2 = roughness * roughness * (roughness * roughness);
     // VTK's masking term takes the roughness where glTF's takes its square.
-    vfloat masking2 = u.model == MODEL_PBR ? alpha2 : r * r;
+    vfloat masking2 = u.model == MODEL_PBR ? alpha2 : roughness * roughness;
 
     vfloat lobe = n_h * n_h * alpha2 + (1.0f - n_h * n_h);
-    vfloat masking = n_l * sqrt(masking2 + n_v * n_v * (1.0f - masking2)) +
-                     n_v * sqrt(masking2 + n_l * n_l * (1.0f - masking2));
-    vfloat specular = 0.5f * alpha2 / (lobe * lobe * masking);
-    vvec3 fresnel = mix3(reflectance_head_on(s), grey3(splat(1.0f)),
-                         fifth_power(1.0f - saturate(dot3(halfway, towards_light))));
-    vvec3 diffuse = scale3(s.color, 1.0f - s.metallic);
-    return add3(diffuse, multiply3(fresnel, subtract3(grey3(specular), diffuse)));
+    vfloat masking = n_l * sqrt(masking2 + r.n_v * r.n_v * (1.0f - masking2)) +
+                     r.n_v * sqrt(masking2 + n_l * n_l * (1.0f - masking2));
+    vvec3 glossy = scale3(r.gloss_gain, 0.5f * alpha2 / (lobe * lobe * masking));
+    vfloat grazing = fifth_power(1.0f - saturate(dot3(halfway, towards_light)));
+    vvec3 fresnel = mix3(r.head_on, grey3(splat(1.0f)), grazing);
+    vvec3 entering = u.model == MODEL_PBR ? grey3(0.96f - 0.96f * grazing) : subtract3(grey3(splat(1.0f)), fresnel);
+    return add3(multiply3(r.matte, entering), multiply3(fresnel, glossy));
 }
 
-KERNEL vvec3 direct_light(Surface s, vvec3 towards_eye) {
-    vvec3 sum = grey3(splat(0.0f));
-    for (int i = 0; i < u.light_count; i++) {
-        Incident light = incident_light(i * LIGHT_FLOATS, s.position);
-        vfloat n_l = saturate(dot3(s.normal, light.towards_light));
-        vvec3 reflected = s.color;
+// What the gloss reflects, the matte layer beneath does not get, so white stays white.
+KERNEL vvec3 ambient_light(Surface s, Response r) {
+    vvec3 normal = transform3(u.to_environment, 0, s.normal);
+    vvec3 matte = irradiance(normal);
+    if (u.model == MODEL_DRAKE_PHONG || (u.model == MODEL_DRAKE_PBR && u.environment_side == 0))
+        return multiply3(r.matte, matte);
+    // A rough lobe leans from the mirror direction towards the normal.
+    vfloat lean = s.roughness * s.roughness;
+    vvec3 mirrored = subtract3(scale3(normal, 2.0f * r.n_v), transform3(u.to_environment, 0, r.towards_eye));
+    vvec3 glossy = surroundings(unit3(mix3(mirrored, normal, lean * lean)), s.roughness);
+    return add3(multiply3(r.matte, scale3(matte, r.matte_share)), multiply3(r.gloss_share, glossy));
+}
+
+STRUCT(Lighting) {
+    vvec3 unshadowed; // direct light, with emission
+    vvec3 direct;
+    vvec3 ambient;
+};
+
+KERNEL Lighting light_surface(Pixel at, Surface s, Response r) {
+    Lighting light;
+    light.unshadowed = light.direct = s.emission;
+    for (int row = 0; row < u.light_count * LIGHT_FLOATS; row += LIGHT_FLOATS) {
+        Incident incident = incident_light(row, s.position);
+        vfloat n_l = saturate(dot3(s.normal, incident.towards_light));
+        vvec3 reflected = r.matte;
         if (u.model != MODEL_DRAKE_PHONG)
-            reflected = reflectance(s, towards_eye, light.towards_light, n_l);
-        sum = add3(sum, multiply3(reflected, scale3(light.color, n_l)));
+            reflected = reflectance(s, r, incident.towards_light, n_l);
+        reflected = multiply3(reflected, scale3(incident.color, u.model == MODEL_DRAKE_PBR ? n_l * (1.0f / PI) : n_l));
+        light.unshadowed = add3(light.unshadowed, reflected);
+        if (table[row + LIGHT_SHADOW] != NO_SHADOW)
+            reflected = scale3(reflected, load_shadow(uniform_int(table[row + LIGHT_SHADOW]), at));
+        light.direct = add3(light.direct, reflected);
     }
-    return u.model == MODEL_DRAKE_PBR ? scale3(sum, splat(1.0f / PI)) : sum;
+    light.ambient = scale3(ambient_light(s, r), s.occlusion);
+    return light;
 }
 
-// The sky over the ground, blurred: a sharpness of 0.5 is what a matte surface sees.
-KERNEL vvec3 surroundings(vvec3 direction, vfloat sharpness) {
-    vfloat height = dot3(direction, read3(u.up, 0));
-    return mix3(read3(u.ground, 0), read3(u.sky, 0), saturate(0.5f + height * sharpness));
-}
-
-KERNEL vvec3 ambient_light(Surface s, vvec3 towards_eye) {
-    vvec3 matte = multiply3(s.color, surroundings(s.normal, splat(0.5f)));
-    if (u.model != MODEL_PBR)
-        return matte;
-    vfloat n_v = saturate(dot3(s.normal, towards_eye));
-    vfloat gloss = 1.0f - s.roughness;
-    vvec3 mirrored = subtract3(scale3(s.normal, 2.0f * n_v), towards_eye);
-    vvec3 glossy = surroundings(mirrored, 0.5f + 2.5f * gloss * gloss);
-    // What the gloss reflects, the matte layer beneath does not get, so white stays white.
-    vfloat grazing = fifth_power(1.0f - n_v) * gloss;
-    vvec3 dielectric = mix3(matte, glossy, 0.04f + 0.96f * grazing);
-    vvec3 metal = multiply3(glossy, mix3(s.color, grey3(splat(1.0f)), grazing));
-    return mix3(dielectric, metal, s.metallic);
-}
-
-// The colour of a surface in the space where layers blend: linear and tone-mapped for pbr, and
-// gamma-encoded for Drake's look.
-KERNEL vvec3 surface_color(Surface s, vfloat ambient_visibility) {
-    vvec3 towards_eye = make3(0.0f, 0.0f, -1.0f);
-    if (u.orthographic == 0 && u.model != MODEL_DRAKE_PHONG)
-        towards_eye = unit3(scale3(s.position, splat(-1.0f)));
-    vvec3 lit = add3(add3(direct_light(s, towards_eye), s.emission),
-                     scale3(ambient_light(s, towards_eye), ambient_visibility));
+// Into the space where layers blend: linear and tone-mapped for pbr, gamma-encoded for Drake's look.
+KERNEL vvec3 to_blending_space(vvec3 radiance) {
     if (u.model == MODEL_PBR)
-        lit = tone_map(lit);
-    vvec3 color = pick3(s.unlit, s.color, lit);
-    return u.model == MODEL_DRAKE_PBR ? power3(color, 1.0f / 2.2f) : color;
+        return tone_map(radiance);
+    return u.model == MODEL_DRAKE_PBR ? power3(radiance, 1.0f / 2.2f) : radiance;
+}
+
+KERNEL vvec3 surface_color(Surface s, vvec3 radiance) {
+    vmask unlit = s.kind == splat(MATERIAL_UNLIT);
+    if (u.model == MODEL_PBR)
+        return pick3(unlit, s.color, to_blending_space(radiance));
+    return to_blending_space(pick3(unlit, s.color, radiance));
 }

@@ -1,11 +1,8 @@
 // Turns the reversed float depth buffer into distance along the optical axis.
 
-KERNEL vfloat depth_from_window(vfloat window) {
-    return u.orthographic != 0 ? window * u.window_depth_scale + u.window_depth_offset
-                               : u.window_depth_scale / max(window, 1e-30f);
-}
-
 KERNEL vfloat linear_depth(Pixel at) {
     vfloat window = load_float(window_depth, at);
-    return pick(window > u.window_depth_of_nothing, depth_from_window(window), NOTHING);
+    vfloat depth = u.orthographic != 0 ? window * u.window_depth_scale + u.window_depth_offset
+                                       : u.window_depth_scale / max(window, 1e-30f);
+    return pick(window > u.window_depth_of_nothing, depth, NOTHING);
 }

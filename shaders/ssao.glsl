@@ -1,13 +1,5 @@
 // Counts the samples of a pixel's hemisphere that lie behind the depth buffer.
 
-// A word of the ao_samples and ao_rows planes: a sum of occlusions, the sum of their weights, and
-// whether the pixel's surface goes on into the next pixel to the right and below.
-#define JOINS_RIGHT 1
-#define JOINS_BELOW 2
-#define AO_WEIGHT_SHIFT 2
-#define AO_SUM_SHIFT 9
-#define AO_ONE 65535.0f
-
 // A vector of the camera frame in homogeneous pixel coordinates, so that a sample costs one division.
 KERNEL vvec3 to_pixel_space(vvec3 v) {
     vfloat w = u.orthographic != 0 ? splat(0.0f) : v.z;
@@ -39,7 +31,7 @@ KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int f
         vfloat limits[BATCH], slopes[BATCH];
         Texel texels[BATCH];
         for (int i = 0; i < batch; i++) {
-            int entry = first + (done + i) * SSAO_SAMPLE_FLOATS;
+            int entry = first + (done + i) * SAMPLE_FLOATS;
             vvec3 probe = add3(add3(centre, scale3(tangent, table_by_column(entry, x))),
                                add3(scale3(bitangent, table_by_column(entry + 4, x)),
                                     scale3(normal, table_by_column(entry + 8, x))));
@@ -56,11 +48,11 @@ KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int f
             // there. This keeps far floors and the borders of the picture clean.
             vfloat height = u.orthographic != 0 ? slopes[i] + n.z * seen : slopes[i] * seen;
             vfloat nearer = depth - seen;
-            vfloat apart = abs(nearer) + table_by_column(first + (done + i) * SSAO_SAMPLE_FLOATS + 12, x);
-            vmask hidden = both(seen <= limits[i], height > plane + SSAO_FACET_SLOPE * apart);
+            vfloat apart = abs(nearer) + table_by_column(first + (done + i) * SAMPLE_FLOATS + 12, x);
+            vmask hidden = both(seen <= limits[i], height > plane + FACET_SLOPE * apart);
             // Occluders further than the radius in front of the pixel fade out, as in VTK.
             vfloat t = u.ssao_radius / max(nearer, u.ssao_radius);
-            sum = sum + pick(hidden, t * t * (3.0f - 2.0f * t), 0.0f);
+            sum = sum + pick(hidden, smooth_step(t), 0.0f);
         }
     }
     return sum / to_float(splat_int(count));
@@ -75,40 +67,32 @@ KERNEL vvec3 turn_of_pixel(vint x, vint y) {
     return scale3(unit3(on_diamond), pick(phase > 32767, -1.0f, 1.0f));
 }
 
-// Whether a neighbouring pixel continues the surface, with no step or crease between the two.
-KERNEL vmask joins(Pixel at, vvec3 point, vvec3 n, int dx, int dy) {
-    vint x = pixel_x(at) + dx;
-    vint y = pixel_y(at) + dy;
-    vfloat depth = near_float(depth, at, dx, dy);
-    vvec3 other = unpack_normal(near_int(normal, at, dx, dy));
-    vvec3 chord = subtract3(unproject(to_float(x), to_float(y), depth), point);
-    vfloat footprint = (u.orthographic != 0 ? splat(1.0f) : point.z) * u.inverse_fy;
-    // On a smooth curve the chord is at right angles to the mean of the two normals.
-    vmask level = abs(dot3(add3(n, other), chord)) < 2.0f * footprint;
-    vmask exists = both(both(x < u.width, y < u.height), depth < NOTHING);
-    return both(exists, both(level, dot3(n, other) > 0.7f));
-}
-
 KERNEL vint ssao(Pixel at) {
     vfloat depth = load_float(depth, at);
     vmask covered = depth < NOTHING;
     if (!any_lane(covered))
         return splat_int(0);
-    depth = pick(covered, depth, 1.0f);
-    vvec3 n = unpack_normal(load_int(normal, at));
-
-    // Shared samples are spread over the tile already, and turning them would spoil that.
+    // Shared samples are spread over the block already, and turning them would spoil that.
     vvec3 turn = make3(1.0f, 0.0f, 0.0f);
-    if (u.ssao_shares == 0)
+    if (u.own_samples == 0)
         turn = turn_of_pixel(pixel_x(at), pixel_y(at));
-    int first = (at.y % SSAO_TILE) * u.ssao_tile_samples * SSAO_SAMPLE_FLOATS;
-    vfloat occluded = occlusion(pixel_x(at), pixel_y(at), depth, n, turn, first, u.ssao_tile_samples);
+    vfloat occluded = occlusion(pixel_x(at), pixel_y(at), pick(covered, depth, 1.0f),
+                                unpack_normal(load_int(normal, at)), turn, block_set(at), u.block_samples);
+    return noisy_word(at, covered, occluded);
+}
 
-    vint word = round_to_int(occluded * AO_ONE) << AO_SUM_SHIFT | 1 << AO_WEIGHT_SHIFT;
-    if (u.ssao_blur != 0) {
-        vvec3 point = point_at(at, depth);
-        word = word | pick_int(joins(at, point, n, 1, 0), JOINS_RIGHT, 0) |
-               pick_int(joins(at, point, n, 0, 1), JOINS_BELOW, 0);
-    }
-    return pick_int(covered, word, 0);
+KERNEL vfloat with_intensity(vfloat occluded) {
+    return 1.0f - saturate((occluded - u.ssao_shift) * u.ssao_scale);
+}
+
+KERNEL vfloat ssao_resolve(Pixel at) {
+    vint word = blurred_word(at);
+    return pick(weight_of(word) > 0, with_intensity(mean_of(word)), 1.0f);
+}
+
+KERNEL vmask ssao_resolve_is_special(Pixel at) { return lacks_neighbours(blurred_word(at)); }
+
+KERNEL vfloat ssao_resolve_special(vint x, vint y) {
+    return with_intensity(occlusion(x, y, fetch_float(depth, x, y), unpack_normal(fetch_int(normal, x, y)),
+                                    turn_of_pixel(x, y), own_set(), u.own_samples));
 }

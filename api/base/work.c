@@ -58,6 +58,27 @@ bool check_objects(struct work *work, size_t count) {
                 work->limits->objects);
 }
 
+bool count_vertices(struct work *work, size_t count, struct error *error) {
+    return atomic_fetch_add(&work->vertices, count) + count <=
+               3 * (size_t)work->limits->triangles ||
+           fail(error, TOO_LARGE,
+                "the meshes have more than three times %d vertices; raise --max-triangles",
+                work->limits->triangles);
+}
+
+bool count_texels(struct work *work, size_t width, size_t height, size_t bytes_each,
+                  const cJSON *where, struct error *error) {
+    if (width > MOST_TEXTURE_SIDE || height > MOST_TEXTURE_SIDE)
+        return fail_at(error, TOO_LARGE, where, "the picture is %zux%zu, and the most is %d a side",
+                       width, height, MOST_TEXTURE_SIDE);
+    size_t bytes = bytes_each * width * height;
+    return atomic_fetch_add(&work->texture_bytes, bytes) + bytes <=
+               (size_t)work->limits->texture_mb * MEBIBYTE ||
+           fail_at(error, TOO_LARGE, where,
+                   "the textures decode to more than %d MiB; raise --max-texture-mb",
+                   work->limits->texture_mb);
+}
+
 bool check_render_status(struct error *error, enum render_status status) {
     switch (status) {
     case RENDER_OK:

@@ -32,6 +32,10 @@ bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task
 // False, with the error set, when a scene has more of them than the limits allow.
 bool check_triangles(struct work *work, size_t count);
 bool check_objects(struct work *work, size_t count);
+// These add to what the request has loaded so far, and are safe on any thread.
+bool count_vertices(struct work *work, size_t count, struct error *error);
+bool count_texels(struct work *work, size_t width, size_t height, size_t bytes_each,
+                  const cJSON *where, struct error *error);
 // False, with the error set, unless the status is RENDER_OK.
 bool check_render_status(struct error *error, enum render_status status);
 // blob_open, with its failures as errors at `where`.

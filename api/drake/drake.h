@@ -1,13 +1,12 @@
 // The protocol of Drake's RenderEngineGltfClient.
 #pragma once
 
-#include "api/gltf/gltf.h"
-#include "api/scene/job.h"
+#include "api/service.h"
 
 enum { IMAGE_COLOR, IMAGE_DEPTH, IMAGE_LABEL };
 
 // Turns the form of POST /render into a job with one shot and one buffer.
-bool drake_prepare(struct work *work, const struct options *defaults, const char *content_type,
+bool drake_prepare(const struct service *service, struct work *work, const char *content_type,
                    struct bytes body, struct words query, struct job *job);
 
 // What Drake's glTF says, once its quirks are undone.

@@ -1,6 +1,7 @@
 #include "api/drake/drake.h"
 
 #include "api/input/multipart.h"
+#include "api/scene/build.h"
 #include "renderer/base/common.h"
 
 struct form {
@@ -92,14 +93,14 @@ static void apply_form(const struct form *form, const struct drake_scene *scene,
     camera->far = form->far;
 }
 
-bool drake_prepare(struct work *work, const struct options *defaults, const char *content_type,
+bool drake_prepare(const struct service *service, struct work *work, const char *content_type,
                    struct bytes body, struct words query, struct job *job) {
     if (!is_multipart(content_type))
         return fail(&work->error, BAD_REQUEST,
                     "/render takes Drake's multipart form; post other scenes to /v1/render");
     struct parts parts;
     struct form form;
-    struct options options = *defaults;
+    struct options options = service->config.options;
     if (!multipart_parse(work, content_type, body, &parts) || !read_form(work, parts, &form) ||
         !schema_read_words(work, &options_schema, query, &options) ||
         !check_query(query, &work->error))
@@ -123,7 +124,9 @@ bool drake_prepare(struct work *work, const struct options *defaults, const char
                     "box, with a "
                     "perception role");
     apply_form(&form, scene, &options);
-    if (!job_resolve(work, &options, &scene->stage, job))
+    struct sources sources = service_sources(service, &upload, &options);
+    if (!stage_finish(work, &sources, &options, &scene->stage) ||
+        !job_resolve(work, &options, &scene->stage, job))
         return false;
     job->for_drake = true;
     return true;

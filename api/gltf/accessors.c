@@ -11,8 +11,8 @@ enum {
     UNSIGNED_BYTE,
     SIGNED_SHORT,
     UNSIGNED_SHORT,
-    UNSIGNED_INT = 5125,
-    FLOAT,
+    UNSIGNED_INT = COMPONENT_UNSIGNED_INT,
+    FLOAT = COMPONENT_FLOAT,
 };
 
 // Positions past this would overflow a float once squared.
@@ -60,7 +60,13 @@ static const struct blob *read_buffer(struct reader *reader, int index) {
 }
 
 bool read_view(struct reader *reader, int view, struct blob *content) {
-    const cJSON *json = reader->entries[LIST_bufferViews][view];
+    if (reader->made[LIST_bufferViews][view]) {
+        *content = *(const struct blob *)reader->made[LIST_bufferViews][view];
+        return true;
+    }
+    const cJSON *compressed =
+        extension_of(reader->entries[LIST_bufferViews][view], "EXT_meshopt_compression");
+    const cJSON *json = compressed ? compressed : reader->entries[LIST_bufferViews][view];
     if (!require(reader, json, "buffer") || !require(reader, json, "byteLength"))
         return false;
     size_t offset = get_size(reader, json, "byteOffset", 0),
@@ -73,6 +79,13 @@ bool read_view(struct reader *reader, int view, struct blob *content) {
         return fail_model(reader, json, "it ends at byte %zu of a buffer of %zu", offset + size,
                           buffer->size);
     *content = blob_slice(*buffer, offset, size);
+    if (!compressed)
+        return true;
+    struct blob *expanded = ARENA_NEW(&reader->work->arena, struct blob, 1);
+    if (!expanded || !expand_meshopt(reader, compressed, content))
+        return false;
+    *expanded = *content;
+    reader->made[LIST_bufferViews][view] = expanded;
     return true;
 }
 
@@ -129,20 +142,22 @@ static bool read_sparse(struct reader *reader, const cJSON *sparse, struct acces
            locate(reader, values, &accessor->sparse_values);
 }
 
-// Matrices are for skins and instances; no attribute that we read is one.
+// glTF has no use for MAT2 and MAT3.
 static int read_components(struct reader *reader, const cJSON *json) {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     const char *type = get_text(reader, json, "type");
     for (int i = 0; i < (int)COUNT_OF(types); i++)
         if (text_equals(type, types[i]))
             return i + 1;
+    if (text_equals(type, "MAT4"))
+        return 16;
     if (require(reader, json, "type"))
         (void)fail_model(reader, json_member(json, "type"),
-                         "a mesh needs SCALAR, VEC2, VEC3 or VEC4 here");
+                         "expected SCALAR, VEC2, VEC3, VEC4 or MAT4");
     return 0;
 }
 
-const struct accessor *read_accessor(struct reader *reader, int index) {
+struct accessor *read_accessor(struct reader *reader, int index) {
     if (index == ABSENT || reader->made[LIST_accessors][index])
         return index == ABSENT ? NULL : reader->made[LIST_accessors][index];
     struct arena *arena = &reader->work->arena;
@@ -153,6 +168,7 @@ const struct accessor *read_accessor(struct reader *reader, int index) {
     if (!reader->accessors || !accessor || !require(reader, json, "count"))
         return NULL;
     accessor->json = json;
+
     accessor->normalized = get_flag(reader, json, "normalized");
     accessor->values.count = get_size(reader, json, "count", 0);
     accessor->values.component_type = read_component_type(reader, json);
@@ -200,6 +216,11 @@ static uint32_t unsigned_at(const uint8_t *at, int type) {
     return value;
 }
 
+static float largest_component(int type) {
+    static const float largest[] = {127, 255, 32767, 65535, 1, 4294967295.0F, 1};
+    return largest[type - SIGNED_BYTE];
+}
+
 static float float_at(const uint8_t *at, int type, bool normalized) {
     float value;
     if (type == FLOAT)
@@ -208,8 +229,7 @@ static float float_at(const uint8_t *at, int type, bool normalized) {
     value = type == SIGNED_BYTE    ? (float)(int8_t)bits
             : type == SIGNED_SHORT ? (float)(int16_t)bits
                                    : (float)bits;
-    static const float largest[] = {127, 255, 32767, 65535, 1, 4294967295.0F};
-    return normalized ? MAX(value / largest[type - SIGNED_BYTE], -1) : value;
+    return normalized ? MAX(value / largest_component(type), -1) : value;
 }
 
 // Where decoded elements go: `width` floats each, or one index if `width` is 0.
@@ -233,7 +253,7 @@ static void store(const struct accessor *accessor, const uint8_t *element, struc
 
 static bool store_dense(const struct accessor *accessor, struct destination to,
                         struct error *error) {
-    static const uint8_t zeros[16];
+    static const uint8_t zeros[64];
     const struct elements *values = &accessor->values;
     struct opened_blob opened = {.bytes.data = zeros};
     size_t span = (to.count - 1) * values->stride + element_size(values);

@@ -1,5 +1,7 @@
 #include "api/gltf/gltf.h"
 
+#include "api/import/importer.h"
+
 #include <ctype.h>
 #include <endian.h>
 
@@ -48,6 +50,19 @@ static bool may_be_json(struct bytes text) {
     return first < text.size && strchr("{[\xef\xff\xfe", text.data[first]);
 }
 
+static bool document_import(struct work *work, struct upload *upload,
+                            const struct upload_file *file, struct document *document) {
+    // COLLADA says which way is up, and by default Y is.
+    struct bytes content = file->content, glb, text = {0};
+    bool is_y_up = text_equals(import_extension(file->name), "dae") &&
+                   !memmem(content.data, content.size, "Z_UP", 4);
+    *document = (struct document){upload, file, .is_gltf = true, .is_imported = true,
+                                  .up_axis = is_y_up ? AXIS_Y : AXIS_Z};
+    return import_file(work, upload, file, &glb) &&
+           split_glb(&work->error, glb, &text, &document->binary) &&
+           json_parse(work, text, &document->json);
+}
+
 bool document_open(struct work *work, struct upload *upload, const struct upload_file *file,
                    struct document *document) {
     *document = (struct document){.upload = upload, .file = file};
@@ -55,11 +70,13 @@ bool document_open(struct work *work, struct upload *upload, const struct upload
     bool is_glb = bytes_begin_with(text, BYTES_OF("glTF"));
     if (text.size == 0)
         return fail(&work->error, BAD_REQUEST, "the scene is empty; send scene JSON, glTF or GLB");
+    if (import_extension(file->name))
+        return document_import(work, upload, file, document);
     if (!is_glb && !may_be_json(text))
         return fail(
             &work->error, BAD_JSON,
-            "the scene is not a JSON object or a GLB; it begins \"%.*s\". With curl, send a "
-            "file as --data-binary @FILE",
+            "the scene is not a JSON object or a GLB; it begins \"%.*s\". With curl, send a file "
+            "as --data-binary @FILE, and name OBJ, STL, PLY and DAE with ?filename=part.stl",
             (int)strnlen((const char *)text.data, text.size < 16 ? text.size : 16), text.data);
     if (is_glb && !split_glb(&work->error, file->content, &text, &document->binary))
         return false;

@@ -10,13 +10,15 @@ struct document {
     const struct upload_file *file;
     struct json json;
     struct bytes binary; // of a GLB
-    bool is_gltf;
+    bool is_gltf, is_imported;
+    int up_axis;
 };
 
 bool document_open(struct work *work, struct upload *upload, const struct upload_file *file,
                    struct document *document);
 
 struct gltf_choices {
+    const cJSON *scene; // a name or an index, or NULL
     bool without_color; // skips the textures that do not shape a surface
     int smooth_meshes;  // this many of the first meshes get smooth normals if they have none
 };

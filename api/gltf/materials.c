@@ -72,22 +72,40 @@ static struct image_use *read_image(struct reader *reader, int index) {
     return found ? (reader->made[LIST_images][index] = image) : NULL;
 }
 
+static void read_uv_transform(struct reader *reader, const cJSON *json, struct map *map) {
+    double offset[] = {0, 0}, scale[] = {1, 1}, angle = get_number(reader, json, "rotation", 0);
+    get_numbers(reader, json, "offset", offset, 2);
+    get_numbers(reader, json, "scale", scale, 2);
+    const double rows[2][3] = {{cos(angle) * scale[0], sin(angle) * scale[1], offset[0]},
+                               {-sin(angle) * scale[0], cos(angle) * scale[1], offset[1]}};
+    for (int i = 0; i < 6; i++)
+        map->uv_transform[i / 3][i % 3] = (float)rows[i / 3][i % 3];
+    map->is_moved = true;
+}
+
 static void read_map(struct reader *reader, const cJSON *owner, const char *key, bool needed,
                      struct map *map) {
     const cJSON *info = get_typed(reader, owner, key, cJSON_Object);
     if (!info || !require(reader, info, "index"))
         return;
-    size_t uv_set = get_size(reader, info, "texCoord", 0);
+    const cJSON *transform = extension_of(info, "KHR_texture_transform");
+    size_t uv_set = get_size(reader, transform, "texCoord", get_size(reader, info, "texCoord", 0));
+    if (transform)
+        read_uv_transform(reader, transform, map);
     int texture = get_index(reader, info, "index", LIST_textures);
     if (texture == ABSENT)
         return;
     const cJSON *json = reader->entries[LIST_textures][texture];
     map->sampler = read_sampler(reader, get_index(reader, json, "sampler", LIST_samplers));
     map->uv_set = uv_set > 0;
-    int source = get_index(reader, json, "source", LIST_images);
+    // The plain source comes first, because Drake does not renumber the indices within extensions.
+    int source = get_index(
+        reader, json_member(json, "source") ? json : extension_of(json, "EXT_texture_webp"),
+        "source", LIST_images);
     if (uv_set > 1)
         model_note_ignored(reader->model, "textures on a third UV set");
     struct image_use *image = source == ABSENT || uv_set > 1 ? NULL : read_image(reader, source);
+    map->is_named = image;
     struct waiting_map *waiting =
         image && needed ? ARENA_NEW(&reader->work->arena, struct waiting_map, 1) : NULL;
     if (waiting) {
@@ -96,39 +114,59 @@ static void read_map(struct reader *reader, const cJSON *owner, const char *key,
     }
 }
 
-static float unit_range(double value) {
-    return (float)MIN(MAX(value, 0), 1);
+static void read_colors(struct reader *reader, const cJSON *owner, const char *key, float *out,
+                        int count, double fallback) {
+    double values[] = {fallback, fallback, fallback, fallback};
+    get_numbers(reader, owner, key, values, count);
+    for (int i = 0; i < count; i++)
+        out[i] = unit_range(values[i]);
+}
+
+static void read_surface(struct reader *reader, const cJSON *json, struct material *material) {
+    const cJSON *glossy = extension_of(json, "KHR_materials_pbrSpecularGlossiness");
+    const cJSON *pbr =
+        glossy ? glossy : get_typed(reader, json, "pbrMetallicRoughness", cJSON_Object);
+    // Alpha decides where a surface is, so every buffer needs it.
+    bool shown = !reader->choices.without_color, has_alpha = material->alpha_mode != ALPHA_OPAQUE;
+    read_colors(reader, pbr, glossy ? "diffuseFactor" : "baseColorFactor", material->color, 4, 1);
+    read_map(reader, pbr, glossy ? "diffuseTexture" : "baseColorTexture", shown || has_alpha,
+             &material->maps[MAP_COLOR]);
+    read_map(reader, pbr, glossy ? "specularGlossinessTexture" : "metallicRoughnessTexture", shown,
+             &material->maps[MAP_METALLIC_ROUGHNESS]);
+    read_colors(reader, glossy, "specularFactor", material->specular, 3, 1);
+    material->is_specular_glossiness = glossy;
+    material->metallic = unit_range(get_number(reader, pbr, "metallicFactor", 1));
+    material->roughness = unit_range(glossy ? 1 - get_number(reader, pbr, "glossinessFactor", 1)
+                                            : get_number(reader, pbr, "roughnessFactor", 1));
 }
 
 static void read_members(struct reader *reader, const cJSON *json, struct material *material) {
-    const cJSON *pbr = get_typed(reader, json, "pbrMetallicRoughness", cJSON_Object);
-    double color[] = {1, 1, 1, 1}, emission[] = {0, 0, 0};
-    get_numbers(reader, pbr, "baseColorFactor", color, 4);
-    get_numbers(reader, json, "emissiveFactor", emission, 3);
     const char *mode = get_text(reader, json, "alphaMode");
+    const cJSON *glass = extension_of(json, "KHR_materials_transmission");
     *material = (struct material){
-        .color = {unit_range(color[0]), unit_range(color[1]), unit_range(color[2]),
-                  unit_range(color[3])},
-        .emission = {unit_range(emission[0]), unit_range(emission[1]), unit_range(emission[2])},
-        .metallic = unit_range(get_number(reader, pbr, "metallicFactor", 1)),
-        .roughness = unit_range(get_number(reader, pbr, "roughnessFactor", 1)),
         .alpha_mode = text_equals(mode, "BLEND")  ? ALPHA_BLEND
                       : text_equals(mode, "MASK") ? ALPHA_MASK
                                                   : ALPHA_OPAQUE,
         .alpha_cutoff = (float)MIN(get_number(reader, json, "alphaCutoff", 0.5), 2),
+        .transmission = unit_range(get_number(reader, glass, "transmissionFactor", 0)),
+        .normal_scale = (float)MIN(
+            MAX(get_number(reader, json_member(json, "normalTexture"), "scale", 1), -1e3), 1e3),
+        .occlusion_strength =
+            unit_range(get_number(reader, json_member(json, "occlusionTexture"), "strength", 1)),
         .double_sided = get_flag(reader, json, "doubleSided"),
-        .unlit = json_member(json_member(json, "extensions"), "KHR_materials_unlit"),
+        .unlit = extension_of(json, "KHR_materials_unlit"),
     };
+    read_surface(reader, json, material);
+    read_colors(reader, json, "emissiveFactor", material->emission, 3, 0);
+    double strength = get_number(reader, extension_of(json, "KHR_materials_emissive_strength"),
+                                 "emissiveStrength", 1);
+    for (int i = 0; i < 3; i++)
+        material->emission[i] *= (float)MIN(MAX(strength, 0), 1e9);
     bool shown = !reader->choices.without_color;
-    read_map(reader, pbr, "baseColorTexture", shown || material->alpha_mode == ALPHA_MASK,
-             &material->maps[MAP_COLOR]);
-    read_map(reader, pbr, "metallicRoughnessTexture", shown,
-             &material->maps[MAP_METALLIC_ROUGHNESS]);
     read_map(reader, json, "emissiveTexture", shown, &material->maps[MAP_EMISSION]);
-    if (json_member(json, "normalTexture"))
-        model_note_ignored(reader->model, "normal maps");
-    if (json_member(json, "occlusionTexture"))
-        model_note_ignored(reader->model, "occlusion maps");
+    read_map(reader, json, "normalTexture", shown, &material->maps[MAP_NORMAL]);
+    read_map(reader, json, "occlusionTexture", shown, &material->maps[MAP_OCCLUSION]);
+    read_map(reader, glass, "transmissionTexture", shown, &material->maps[MAP_TRANSMISSION]);
 }
 
 struct material *read_material(struct reader *reader, int index) {

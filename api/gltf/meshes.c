@@ -4,12 +4,21 @@
 
 #include <stdlib.h>
 
-enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
+enum {
+    MODE_POINTS,
+    MODE_LINES,
+    MODE_LINE_LOOP,
+    MODE_LINE_STRIP,
+    MODE_TRIANGLES,
+    MODE_STRIP,
+    MODE_FAN
+};
 
 struct primitive {
     const struct accessor *attributes[ATTRIBUTE_COUNT], *indices;
-    size_t mode, corner_count, triangle_count;
-    enum normals normals;
+    size_t mode, corner_count, element_count;
+    enum topology topology;
+    struct finish finish;
     struct model_part *part;
 };
 
@@ -19,8 +28,8 @@ struct mesh_parts {
 };
 
 static bool read_attributes(struct reader *reader, const cJSON *json, struct primitive *primitive) {
-    static const char *const names[ATTRIBUTE_COUNT] = {"POSITION", "NORMAL", "TEXCOORD_0",
-                                                       "TEXCOORD_1", "COLOR_0"};
+    static const char *const names[ATTRIBUTE_COUNT] = {"POSITION",   "NORMAL",  "TEXCOORD_0",
+                                                       "TEXCOORD_1", "COLOR_0", "TANGENT"};
     for (int a = 0; a < ATTRIBUTE_COUNT; a++) {
         const struct accessor *accessor =
             read_accessor(reader, get_index(reader, json, names[a], LIST_accessors));
@@ -40,7 +49,7 @@ static bool read_attributes(struct reader *reader, const cJSON *json, struct pri
     return !failed(reader->error);
 }
 
-// Leaves the triangle count at zero when there is nothing to draw.
+// Leaves the element count at zero when there is nothing to draw.
 static bool read_primitive(struct reader *reader, const cJSON *json, struct primitive *primitive) {
     primitive->mode = get_size(reader, json, "mode", MODE_TRIANGLES);
     if (primitive->mode > MODE_FAN)
@@ -53,21 +62,43 @@ static bool read_primitive(struct reader *reader, const cJSON *json, struct prim
     if (primitive->indices && !holds_indices(&primitive->indices->values))
         return fail_model(reader, json_member(json, "indices"),
                           "its accessor must hold unsigned integer scalars");
-    if (json_member(json, "targets"))
-        model_note_ignored(reader->model, "morph targets");
-    if (primitive->mode < MODE_TRIANGLES)
-        return model_note_ignored(reader->model, "points and lines") && !failed(reader->error);
 
     const struct accessor *positions = primitive->attributes[ATTRIBUTE_POSITION];
     size_t corners =
         !positions ? 0 : (primitive->indices ? primitive->indices : positions)->values.count;
-    if (primitive->mode == MODE_TRIANGLES && corners % 3 != 0)
-        return fail_model(reader, json, "it has %zu corners, which is not three for each triangle",
-                          corners);
+    size_t mode = primitive->mode, each = mode == MODE_POINTS     ? POINTS
+                                          : mode < MODE_TRIANGLES ? LINES
+                                                                  : TRIANGLES;
+    bool is_list = mode == MODE_POINTS || mode == MODE_LINES || mode == MODE_TRIANGLES;
+    if (is_list && corners % each != 0)
+        return fail_model(reader, json, "it has %zu corners, which is not %zu for each element",
+                          corners, each);
+    primitive->topology = each;
     primitive->corner_count = corners;
-    primitive->triangle_count =
-        primitive->mode == MODE_TRIANGLES ? corners / 3 : MAX(corners, 2) - 2;
+    primitive->element_count = is_list          ? corners / each
+                               : corners < each ? 0
+                                                : corners - each + 1 + (mode == MODE_LINE_LOOP);
     return !failed(reader->error);
+}
+
+// Tangents are dropped where no normal map needs them, and glTF ignores them without normals.
+static void choose_finish(const struct reader *reader, int mesh, const struct material *material,
+                          struct primitive *primitive) {
+    const struct accessor **attributes = primitive->attributes;
+    const struct map *bumps = &material->maps[MAP_NORMAL];
+    if (!bumps->is_named || !attributes[ATTRIBUTE_NORMAL])
+        attributes[ATTRIBUTE_TANGENT] = NULL;
+    bool makes_tangents = bumps->is_named && !attributes[ATTRIBUTE_TANGENT] &&
+                          attributes[ATTRIBUTE_UV0 + bumps->uv_set] &&
+                          primitive->topology == TRIANGLES;
+    primitive->finish = (struct finish){
+        .normals = attributes[ATTRIBUTE_NORMAL]           ? NORMALS_GIVEN
+                   : reader->document->is_imported        ? NORMALS_CREASED
+                   : mesh < reader->choices.smooth_meshes ? NORMALS_SMOOTH
+                                                          : NORMALS_FLAT,
+        .tangent_uv_set = makes_tangents ? bumps->uv_set : NO_TANGENTS,
+        .welds = reader->document->is_imported,
+    };
 }
 
 static const struct mesh_parts *read_parts(struct reader *reader, int index) {
@@ -83,11 +114,8 @@ static const struct mesh_parts *read_parts(struct reader *reader, int index) {
         struct primitive primitive = {.part = &parts[made->count]};
         if (!read_primitive(reader, json, &primitive))
             return NULL;
-        if (primitive.triangle_count == 0)
+        if (primitive.element_count == 0)
             continue;
-        primitive.normals = primitive.attributes[ATTRIBUTE_NORMAL]  ? NORMALS_GIVEN
-                            : index < reader->choices.smooth_meshes ? NORMALS_SMOOTH
-                                                                    : NORMALS_FLAT;
         int material = get_index(reader, json, "material", LIST_materials);
         primitive.part->material = read_material(reader, material);
         primitive.part->has_default_material = material == ABSENT;
@@ -96,9 +124,16 @@ static const struct mesh_parts *read_parts(struct reader *reader, int index) {
                        &reader->primitive_capacity, sizeof primitive);
         if (failed(reader->error))
             return NULL;
+        choose_finish(reader, index, primitive.part->material, &primitive);
+        primitive.part->deformer =
+            read_deformer(reader, json, primitive.attributes[ATTRIBUTE_POSITION]->values.count);
+        if (primitive.part->deformer) {
+            primitive.part->deformer->finish = primitive.finish;
+            primitive.finish = (struct finish){NORMALS_GIVEN, NO_TANGENTS, false};
+        }
         reader->primitives[reader->primitive_count++] = primitive;
         made->count++;
-        made->triangle_count += primitive.triangle_count;
+        made->triangle_count += primitive.element_count;
     }
     return reader->made[LIST_meshes][index] = made;
 }
@@ -110,20 +145,32 @@ bool read_mesh(struct reader *reader, int index, struct model_node *node) {
         return false;
     node->parts = made->parts;
     node->part_count = made->count;
-    reader->model->triangle_count += made->triangle_count;
-    reader->model->part_count += made->count;
+    size_t copies = node->instances ? node->instance_count : 1;
+    reader->model->triangle_count += copies * made->triangle_count;
+    reader->model->part_count += copies * made->count;
     return check_triangles(reader->work, reader->model->triangle_count) &&
            check_objects(reader->work, reader->model->part_count);
 }
 
-static void assemble_triangles(const struct primitive *primitive, const uint32_t *corners,
-                               uint32_t base, uint32_t *out) {
-    for (size_t t = 0; t < primitive->triangle_count; t++) {
-        size_t picks[][3] = {
-            {3 * t, 3 * t + 1, 3 * t + 2}, {t, t + 1 + t % 2, t + 2 - t % 2}, {t + 1, t + 2, 0}};
-        for (int i = 0; i < 3; i++)
-            *out++ = corners[picks[primitive->mode - MODE_TRIANGLES][i]] - base;
+static size_t corner_of_element(const struct primitive *primitive, size_t element, size_t corner) {
+    switch (primitive->mode) {
+    case MODE_LINE_LOOP:
+    case MODE_LINE_STRIP:
+        return (element + corner) % primitive->corner_count;
+    case MODE_STRIP:
+        return element + (element % 2 && corner > 0 ? 3 - corner : corner);
+    case MODE_FAN:
+        return corner == 2 ? 0 : element + corner + 1;
+    default:
+        return element * primitive->topology + corner;
     }
+}
+
+static void assemble(const struct primitive *primitive, const uint32_t *corners, uint32_t base,
+                     uint32_t *out) {
+    for (size_t element = 0; element < primitive->element_count; element++)
+        for (size_t corner = 0; corner < primitive->topology; corner++)
+            *out++ = corners[corner_of_element(primitive, element, corner)] - base;
 }
 
 // Takes only the range of vertices in use, since many primitives may share one long array.
@@ -134,24 +181,23 @@ static struct mesh *build_from_corners(struct work *work, const struct primitive
         first = MIN(first, corners[i]);
         last = MAX(last, corners[i]);
     }
-    size_t available = primitive->attributes[ATTRIBUTE_POSITION]->values.count,
-           used = (size_t)last - first + 1;
+    size_t available = primitive->attributes[ATTRIBUTE_POSITION]->values.count;
     if (last >= available && primitive->indices) {
         (void)fail_at(error, BAD_MODEL, primitive->indices->json,
                       "it holds the index %u, but the primitive has only %zu vertices", last,
                       available);
         return NULL;
     }
-    if (atomic_fetch_add(&work->vertices, used) + used > 3 * (size_t)work->limits->triangles) {
-        (void)fail(error, TOO_LARGE,
-                   "the meshes have more than three times %d vertices; raise --max-triangles",
-                   work->limits->triangles);
+    // A deformer's arrays have every vertex.
+    first = primitive->part->deformer ? 0 : first;
+    size_t used = (primitive->part->deformer ? available - 1 : last) - first + 1;
+    if (!count_vertices(work, used, error))
         return NULL;
-    }
     unsigned attributes = 0;
     for (int a = 0; a < ATTRIBUTE_COUNT; a++)
         attributes |= primitive->attributes[a] ? 1U << a : 0;
-    struct mesh *mesh = mesh_allocate(used, primitive->triangle_count, attributes);
+    struct mesh *mesh = mesh_allocate(primitive->topology, used,
+                                      primitive->element_count * primitive->topology, attributes);
     for (int a = 0; mesh && a < ATTRIBUTE_COUNT; a++) {
         if (primitive->attributes[a] &&
             !decode_floats(primitive->attributes[a], first, used, attribute_floats[a],
@@ -161,8 +207,8 @@ static struct mesh *build_from_corners(struct work *work, const struct primitive
         }
     }
     if (mesh)
-        assemble_triangles(primitive, corners, first, mesh->indices);
-    return mesh_finish(mesh, primitive->normals);
+        assemble(primitive, corners, first, mesh->indices);
+    return mesh_complete(mesh, primitive->finish);
 }
 
 static struct mesh *build_mesh(struct work *work, const struct primitive *primitive,
@@ -180,7 +226,10 @@ static struct mesh *build_mesh(struct work *work, const struct primitive *primit
 static bool load_primitive(void *argument, size_t index, struct error *error) {
     struct reader *reader = argument;
     const struct primitive *primitive = &reader->primitives[index];
-    struct key recipe[ATTRIBUTE_COUNT + 2] = {{primitive->mode, primitive->normals}};
+    const int how[] = {(int)primitive->mode, (int)primitive->finish.normals,
+                       primitive->finish.tangent_uv_set, primitive->finish.welds,
+                       primitive->part->deformer != NULL};
+    struct key recipe[ATTRIBUTE_COUNT + 2] = {key_of(how, sizeof how)};
     if (primitive->indices)
         recipe[1] = primitive->indices->key;
     for (int a = 0; a < ATTRIBUTE_COUNT; a++)

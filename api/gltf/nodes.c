@@ -2,43 +2,20 @@
 
 #include "renderer/base/common.h"
 
-static bool read_transform(struct reader *reader, const cJSON *json, struct affine *transform) {
-    double m[16], t[] = {0, 0, 0}, q[] = {0, 0, 0, 1}, s[] = {1, 1, 1};
-    if (get_numbers(reader, json, "matrix", m, 16)) {
-        for (int i = 0; i < 12; i++)
-            transform->m[i % 3][i / 3] = m[i / 3 * 4 + i % 3];
+static bool read_transform(struct reader *reader, const cJSON *json, struct model_node *node) {
+    double m[16], *q = node->rest.rotation;
+    node->has_matrix = get_numbers(reader, json, "matrix", m, 16);
+    for (int i = 0; node->has_matrix && i < 12; i++)
+        node->to_parent.m[i % 3][i / 3] = m[i / 3 * 4 + i % 3];
+    if (node->has_matrix)
         return true;
-    }
-    get_numbers(reader, json, "translation", t, 3);
+    get_numbers(reader, json, "translation", node->rest.translation, 3);
     get_numbers(reader, json, "rotation", q, 4);
-    get_numbers(reader, json, "scale", s, 3);
-    if (q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] < 1e-12)
-        return fail_model(reader, json_member(json, "rotation"),
-                          "the quaternion is zero, so it is no rotation");
-    *transform =
-        affine_from_parts((struct vec3){t[0], t[1], t[2]}, q, (struct vec3){s[0], s[1], s[2]});
-    return true;
-}
-
-static bool read_camera(struct reader *reader, int index, struct model_camera *camera) {
-    const cJSON *json = reader->entries[LIST_cameras][index];
-    bool orthographic = text_equals(get_text(reader, json, "type"), "orthographic");
-    const char *kind = orthographic ? "orthographic" : "perspective",
-               *extent = orthographic ? "ymag" : "yfov";
-    const cJSON *lens = get_typed(reader, json, kind, cJSON_Object);
-    if (!require(reader, json, kind) || !require(reader, lens, extent))
-        return false;
-    double size = fabs(get_number(reader, lens, extent, 1));
-    camera->ortho_height = orthographic ? 2 * size : NAN;
-    camera->fov_y_deg = orthographic ? NAN : size * 180 / M_PI;
-    camera->near = get_number(reader, lens, "znear", NAN);
-    camera->far = get_number(reader, lens, "zfar", NAN);
-    if (size < 1e-9 || size > (orthographic ? 1e9 : 3.14))
-        return fail_model(reader, json_member(lens, extent),
-                          "a camera cannot see %g from top to bottom", size);
-    if (camera->near < 0 || camera->far <= camera->near || camera->far <= 0)
-        return fail_model(reader, lens, "zfar must be above znear, and znear not negative");
-    return true;
+    get_numbers(reader, json, "scale", node->rest.scale, 3);
+    node->to_parent = node_state_transform(&node->rest);
+    return q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] > 1e-12 ||
+           fail_model(reader, json_member(json, "rotation"),
+                      "the quaternion is zero, so it is no rotation");
 }
 
 // A node that is yet to be read.
@@ -100,29 +77,41 @@ static bool read_node(struct reader *reader, struct walk *walk, struct pending p
     const cJSON *json = reader->entries[LIST_nodes][pending.index];
     int place = (int)model->node_count++;
     struct model_node *node = &model->nodes[place];
-    const char *name = get_text(reader, json, "name");
-    *node = (struct model_node){.name = name ? arena_text(&model->arena, name, strlen(name)) : NULL,
+    *node = (struct model_node){.name = keep_name(reader, json),
                                 .index_in_file = pending.index,
-                                .parent = pending.parent};
+                                .parent = pending.parent,
+                                .rest = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}};
+    reader->made[LIST_nodes][pending.index] = node;
     int mesh = get_index(reader, json, "mesh", LIST_meshes),
         camera = get_index(reader, json, "camera", LIST_cameras);
-    if (mesh != ABSENT && !read_mesh(reader, mesh, node))
+    int light = get_index(reader, extension_of(json, "KHR_lights_punctual"), "light", LIST_lights);
+    if (mesh != ABSENT && !(read_instances(reader, json, node) && read_mesh(reader, mesh, node) &&
+                            read_weights(reader, json, reader->entries[LIST_meshes][mesh], node)))
         return false;
-    if (camera != ABSENT && model->camera.node == NO_NODE &&
-        read_camera(reader, camera, &model->camera))
-        model->camera.node = place;
-    if (json_member(json, "skin"))
-        model_note_ignored(model, "skins");
-    return read_transform(reader, json, &node->to_parent) &&
+    node->camera = camera == ABSENT ? NULL : read_camera(reader, camera);
+    node->light = light == ABSENT ? NULL : read_light(reader, light);
+    return read_transform(reader, json, node) &&
            push(reader, walk, get_typed(reader, json, "children", cJSON_Array), place) &&
            !failed(reader->error);
+}
+
+static int choose_scene(struct reader *reader) {
+    const cJSON *choice = reader->choices.scene;
+    if (!choice)
+        return get_index(reader, reader->document->json.root, "scene", LIST_scenes);
+    for (size_t i = 0; i < reader->counts[LIST_scenes]; i++)
+        if (choice_means(choice, get_text(reader, reader->entries[LIST_scenes][i], "name"), i))
+            return (int)i;
+    (void)fail_in(reader->error, BAD_VALUE, "scene", "it is none of the file's %zu scenes",
+                  reader->counts[LIST_scenes]);
+    return ABSENT;
 }
 
 bool read_nodes(struct reader *reader) {
     size_t count = reader->counts[LIST_nodes];
     if (!check_objects(reader->work, count))
         return false;
-    int scene = get_index(reader, reader->document->json.root, "scene", LIST_scenes);
+    int scene = choose_scene(reader);
     const cJSON *roots =
         reader->counts[LIST_scenes] > 0
             ? get_typed(reader, reader->entries[LIST_scenes][MAX(scene, 0)], "nodes", cJSON_Array)

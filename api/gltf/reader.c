@@ -84,9 +84,25 @@ int get_index(struct reader *reader, const cJSON *object, const char *key, enum 
     return as_index(reader, json_member(object, key), list);
 }
 
-static bool index_lists(struct reader *reader, const cJSON *root) {
+const char *keep_name(struct reader *reader, const cJSON *object) {
+    const char *name = get_text(reader, object, "name");
+    return name ? arena_text(&reader->model->arena, name, strlen(name)) : NULL;
+}
+
+const cJSON *extension_of(const cJSON *object, const char *name) {
+    return json_member(json_member(object, "extensions"), name);
+}
+
+float unit_range(double value) {
+    return (float)MIN(MAX(value, 0), 1);
+}
+
+static bool index_lists(struct reader *reader) {
+    const cJSON *root = reader->document->json.root;
     for (int list = 0; list < LIST_COUNT; list++) {
-        const cJSON *array = get_typed(reader, root, list_names[list], cJSON_Array);
+        const cJSON *array = get_typed(
+            reader, list == LIST_lights ? extension_of(root, "KHR_lights_punctual") : root,
+            list_names[list], cJSON_Array);
         size_t count = (size_t)cJSON_GetArraySize(array);
         reader->entries[list] = ARENA_NEW(&reader->work->arena, const cJSON *, count);
         reader->made[list] = ARENA_NEW(&reader->work->arena, void *, count);
@@ -118,8 +134,21 @@ static bool check_version(struct reader *reader, const cJSON *root) {
 }
 
 static bool is_supported(const char *extension) {
-    return text_equals(extension, "KHR_materials_unlit") ||
-           text_equals(extension, "KHR_mesh_quantization");
+    static const char *const supported[] = {"EXT_mesh_gpu_instancing",
+                                            "EXT_meshopt_compression",
+                                            "EXT_texture_webp",
+                                            DRACO,
+                                            "KHR_lights_punctual",
+                                            "KHR_materials_emissive_strength",
+                                            "KHR_materials_pbrSpecularGlossiness",
+                                            "KHR_materials_transmission",
+                                            "KHR_materials_unlit",
+                                            "KHR_mesh_quantization",
+                                            "KHR_texture_transform"};
+    for (size_t i = 0; i < COUNT_OF(supported); i++)
+        if (text_equals(extension, supported[i]))
+            return true;
+    return false;
 }
 
 static bool check_extensions(struct reader *reader, const cJSON *root) {
@@ -134,8 +163,6 @@ static bool check_extensions(struct reader *reader, const cJSON *root) {
     EACH_CHILD (name, used)
         if (cJSON_IsString(name) && !is_supported(name->valuestring))
             model_note_ignored(reader->model, name->valuestring);
-    if (cJSON_GetArraySize(json_member(root, "animations")) > 0)
-        model_note_ignored(reader->model, "animations");
     return !failed(reader->error);
 }
 
@@ -148,10 +175,15 @@ struct model *gltf_load(struct work *work, const struct document *document,
         (void)fail_memory(&work->error);
         return NULL;
     }
-    if (check_version(&reader, root) && check_extensions(&reader, root) &&
-        index_lists(&reader, root) && read_nodes(&reader) && hash_accessors(&reader) &&
-        load_primitives(&reader) && load_images(&reader) && model_finish(reader.model))
+    reader.model->up_axis = document->up_axis;
+    if (check_version(&reader, root) && check_extensions(&reader, root) && index_lists(&reader) &&
+        expand_draco(&reader) && read_nodes(&reader) && read_skins(&reader) &&
+        read_animations(&reader) && hash_accessors(&reader) && load_primitives(&reader) &&
+        load_images(&reader) && model_finish(reader.model))
         return reader.model;
+    // A path into the importer's GLB would mean nothing to the user.
+    if (document->is_imported)
+        work->error.where = NULL;
     error_locate(&work->error, root);
     resource_release(reader.model);
     return NULL;

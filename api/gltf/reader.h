@@ -5,17 +5,23 @@
 #pragma once
 
 #include "api/gltf/gltf.h"
+#include "api/scene/motion.h"
 
 #define GLTF_LISTS(X)                                                                              \
     X(scenes)                                                                                      \
     X(nodes)                                                                                       \
     X(meshes)                                                                                      \
-    X(accessors) X(bufferViews) X(buffers) X(materials) X(textures) X(images) X(samplers) X(cameras)
+    X(accessors)                                                                                   \
+    X(bufferViews)                                                                                 \
+    X(buffers)                                                                                     \
+    X(materials) X(textures) X(images) X(samplers) X(cameras) X(skins) X(animations) X(lights)
 
 #define GLTF_LIST_ENUM(name) LIST_##name,
 enum gltf_list { GLTF_LISTS(GLTF_LIST_ENUM) LIST_COUNT };
 
-enum { ABSENT = -1 };
+enum { ABSENT = -1, COMPONENT_UNSIGNED_INT = 5125, COMPONENT_FLOAT };
+
+#define DRACO "KHR_draco_mesh_compression"
 
 struct reader {
     struct work *work;
@@ -57,6 +63,11 @@ bool get_numbers(struct reader *reader, const cJSON *object, const char *key, do
 int as_index(struct reader *reader, const cJSON *value, enum gltf_list list);
 int get_index(struct reader *reader, const cJSON *object, const char *key, enum gltf_list list);
 
+// The object's name, kept with the model, or NULL.
+const char *keep_name(struct reader *reader, const cJSON *object);
+const cJSON *extension_of(const cJSON *object, const char *name);
+float unit_range(double value);
+
 // Elements within a buffer.
 struct elements {
     struct blob blob; // `stored` is NULL when all are zero
@@ -72,13 +83,17 @@ struct accessor {
 };
 
 bool read_view(struct reader *reader, int view, struct blob *content);
-const struct accessor *read_accessor(struct reader *reader, int index);
+struct accessor *read_accessor(struct reader *reader, int index);
 bool hash_accessors(struct reader *reader);
 // Elements first .. first + count - 1, each padded with ones to `width` floats.
 bool decode_floats(const struct accessor *accessor, size_t first, size_t count, int width,
                    float *out, struct error *error);
 bool decode_indices(const struct accessor *accessor, uint32_t *out, struct error *error);
 bool holds_indices(const struct elements *elements);
+
+// Replaces compressed `content` with what it holds.
+bool expand_meshopt(struct reader *reader, const cJSON *extension, struct blob *content);
+bool expand_draco(struct reader *reader);
 
 struct material *read_material(struct reader *reader, int index);
 bool load_images(struct reader *reader);
@@ -88,3 +103,14 @@ bool read_mesh(struct reader *reader, int index, struct model_node *node);
 bool load_primitives(struct reader *reader);
 
 bool read_nodes(struct reader *reader);
+const struct model_camera *read_camera(struct reader *reader, int index);
+const struct light *read_light(struct reader *reader, int index);
+
+// NULL for a primitive with no joints and no targets.
+struct deformer *read_deformer(struct reader *reader, const cJSON *primitive, size_t vertices);
+bool read_weights(struct reader *reader, const cJSON *json, const cJSON *mesh,
+                  struct model_node *node);
+bool read_instances(struct reader *reader, const cJSON *json, struct model_node *node);
+// These two need the nodes.
+bool read_skins(struct reader *reader);
+bool read_animations(struct reader *reader);

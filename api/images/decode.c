@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <turbojpeg.h>
+#include <webp/decode.h>
 
 static atomic_size_t decoded_count;
 
@@ -20,15 +21,8 @@ struct decoding {
 };
 
 static bool allocate_texture(struct decoding *d, size_t width, size_t height) {
-    if (width > MOST_TEXTURE_SIDE || height > MOST_TEXTURE_SIDE)
-        return fail_at(d->error, TOO_LARGE, d->where,
-                       "the texture is %zux%zu, and the most is %d a side", width, height,
-                       MOST_TEXTURE_SIDE);
-    int limit_mb = d->work->limits->texture_mb;
-    size_t bytes = 4 * width * height;
-    if (atomic_fetch_add(&d->work->texture_bytes, bytes) + bytes > (size_t)limit_mb * MEBIBYTE)
-        return fail_at(d->error, TOO_LARGE, d->where,
-                       "the textures decode to more than %d MiB; raise --max-texture-mb", limit_mb);
+    if (!count_texels(d->work, width, height, 4, d->where, d->error))
+        return false;
     d->texture = texture_allocate((int)width, (int)height);
     return d->texture || fail_memory(d->error);
 }
@@ -100,29 +94,56 @@ static void decode_jpeg(struct decoding *d) {
     tjDestroy(decoder);
 }
 
-struct texture *texture_load(struct work *work, struct blob file, struct key file_key,
-                             const cJSON *where, struct error *error) {
-    struct key key = key_extend(file_key, "texture", strlen("texture"));
-    struct texture *cached = cache_find(work->renderer->cache, key);
-    struct opened_blob opened;
-    if (cached || !open_blob(file, &opened, where, error))
-        return cached;
-    struct decoding d = {work, opened.bytes, where, error, NULL};
-    if (bytes_begin_with(opened.bytes, BYTES_OF("\x89PNG")))
-        decode_png(&d);
-    else if (bytes_begin_with(opened.bytes, BYTES_OF("\xff\xd8")))
-        decode_jpeg(&d);
+static void decode_webp(struct decoding *d) {
+    int width = 0, height = 0;
+    bool decoded = WebPGetInfo(d->unread.data, d->unread.size, &width, &height) &&
+                   allocate_texture(d, (size_t)width, (size_t)height) &&
+                   WebPDecodeRGBAInto(d->unread.data, d->unread.size, d->texture->rgba,
+                                      4 * (size_t)width * (size_t)height, 4 * width);
+    if (!decoded)
+        (void)fail_at(d->error, BAD_IMAGE, d->where, "the WebP is broken or animated");
+}
+
+typedef void decoder(struct decoding *d);
+
+static decoder *decoder_of(struct bytes file) {
+    return bytes_begin_with(file, BYTES_OF("\x89PNG"))    ? decode_png
+           : bytes_begin_with(file, BYTES_OF("\xff\xd8")) ? decode_jpeg
+           : bytes_begin_with(file, BYTES_OF("RIFF"))     ? decode_webp
+                                                          : NULL;
+}
+
+bool is_texture_file(struct bytes file) {
+    return decoder_of(file);
+}
+
+struct texture *texture_decode(struct work *work, struct bytes file, const cJSON *where,
+                               struct error *error) {
+    struct decoding d = {work, file, where, error, NULL};
+    if (decoder_of(file))
+        decoder_of(file)(&d);
     else
-        (void)fail_at(error, BAD_IMAGE, where, "the image is neither PNG nor JPEG");
-    free(opened.to_free);
+        (void)fail_at(error, BAD_IMAGE, where, "the image is not PNG, JPEG or WebP");
     if (failed(error)) {
         resource_release(d.texture);
         return NULL;
     }
     decoded_count++;
     texture_finish(d.texture);
-    cached = cache_insert(work->renderer->cache, key, d.texture);
-    if (!cached)
+    return d.texture;
+}
+
+struct texture *texture_load(struct work *work, struct blob file, struct key file_key,
+                             const cJSON *where, struct error *error) {
+    struct key key = key_extend(file_key, "texture", strlen("texture"));
+    struct texture *texture = cache_find(work->renderer->cache, key);
+    struct opened_blob opened;
+    if (texture || !open_blob(file, &opened, where, error))
+        return texture;
+    texture =
+        cache_insert(work->renderer->cache, key, texture_decode(work, opened.bytes, where, error));
+    free(opened.to_free);
+    if (!texture)
         (void)fail_memory(error);
-    return cached;
+    return texture;
 }

@@ -1,4 +1,4 @@
-// PNG and JPEG files as textures.
+// PNG, JPEG and WebP files as textures.
 #pragma once
 
 #include "api/base/work.h"
@@ -7,6 +7,11 @@
 // blob_key(file). Safe on any thread.
 struct texture *texture_load(struct work *work, struct blob file, struct key file_key,
                              const cJSON *where, struct error *error);
+
+// The same without the cache.
+struct texture *texture_decode(struct work *work, struct bytes file, const cJSON *where,
+                               struct error *error);
+bool is_texture_file(struct bytes file);
 
 // Since the process began.
 size_t textures_decoded(void);

@@ -46,22 +46,29 @@ static void tiff_header(const struct image *image, struct layout layout, uint8_t
         {277, SHORT, 1, channels},
         {278, LONG, 1, height}, // rows in the strip
         {279, LONG, 1, (uint32_t)layout.row_bytes * height},
-        {284, SHORT, 1, 1}, // interleaved channels
+        {284, SHORT, 1, 1},                                 // interleaved channels
+        {338, SHORT, channels == 4, channels == 4 ? 2 : 0}, // straight alpha
         {339, SHORT, channels, channels > 1 ? FORMATS_AT : format},
     };
-    static const uint8_t start[] = {'I', 'I', 42, 0, 8, 0, 0, 0, COUNT_OF(entries), 0};
+    static const uint8_t start[] = {'I', 'I', 42, 0, 8, 0, 0, 0, 0, 0};
     memset(header, 0, HEADER_BYTES);
-    memcpy(mempcpy(header, start, sizeof start), entries, sizeof entries);
-    memcpy(header + BITS_AT, (uint16_t[]){bits, bits, bits}, 3 * sizeof bits);
-    memcpy(header + FORMATS_AT, (uint16_t[]){format, format, format}, 3 * sizeof format);
+    uint8_t *next = mempcpy(header, start, sizeof start);
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        if (entries[i].count > 0) {
+            next = mempcpy(next, &entries[i], sizeof entries[i]);
+            header[8]++;
+        }
+    }
+    memcpy(header + BITS_AT, (uint16_t[]){bits, bits, bits, bits}, 4 * sizeof bits);
+    memcpy(header + FORMATS_AT, (uint16_t[]){format, format, format, format}, 4 * sizeof format);
 }
 
 enum render_status image_encode(const struct image *image, const struct work *work,
                                 struct encoded *file) {
     if (image->output.format == FORMAT_PNG)
         return png_encode(image, work, file);
-    if (image->output.format == FORMAT_JPEG)
-        return jpeg_encode(image, file);
+    if (image->output.format >= FORMAT_JPEG)
+        return (image->output.format == FORMAT_JPEG ? jpeg_encode : webp_encode)(image, file);
     struct layout layout = image_layout(image);
     file->size = HEADER_BYTES + layout.row_bytes * (size_t)image->picture->height;
     file->data = malloc(file->size + ROW_SLACK);

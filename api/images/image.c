@@ -7,24 +7,31 @@
 #include <endian.h>
 
 const struct format_names formats[FORMAT_COUNT] = {
-    [FORMAT_PNG] = {"png", "image/png"},
-    [FORMAT_TIFF] = {"tiff", "image/tiff"},
-    [FORMAT_NPY] = {"npy", "application/x-npy"},
-    [FORMAT_JPEG] = {"jpg", "image/jpeg"},
+    [FORMAT_PNG] = {"png", "image/png"},         [FORMAT_TIFF] = {"tiff", "image/tiff"},
+    [FORMAT_NPY] = {"npy", "application/x-npy"}, [FORMAT_JPEG] = {"jpg", "image/jpeg"},
+    [FORMAT_WEBP] = {"webp", "image/webp"},
 };
 
 #define ALONE(upper, lower) #lower,
 #define AS_PNG(upper, lower) #lower ".png",
 #define AS_TIFF(upper, lower) #lower ".tiff",
 #define AS_NPY(upper, lower) #lower ".npy",
-const char *const output_names[] = {
-    BUFFERS(ALONE) BUFFERS(AS_PNG) BUFFERS(AS_TIFF) BUFFERS(AS_NPY) "color.jpg", NULL};
+const char *const output_names[] = {BUFFERS(ALONE) BUFFERS(AS_PNG) BUFFERS(AS_TIFF)
+                                        BUFFERS(AS_NPY) "color.jpg",
+                                    "color.webp", NULL};
 
 bool output_of_index(int index, struct output *output) {
+    enum { FIRST_LOSSY = (FORMAT_JPEG + 1) * BUFFER_COUNT };
     bool names_format = index >= BUFFER_COUNT;
-    *output =
-        (struct output){index % BUFFER_COUNT, names_format ? index / BUFFER_COUNT - 1 : FORMAT_PNG};
+    *output = index >= FIRST_LOSSY
+                  ? (struct output){BUFFER_COLOR, FORMAT_JPEG + index - FIRST_LOSSY}
+                  : (struct output){index % BUFFER_COUNT,
+                                    names_format ? index / BUFFER_COUNT - 1 : FORMAT_PNG};
     return names_format;
+}
+
+static bool has_alpha(const struct image *image) {
+    return image->output.buffer == BUFFER_COLOR && image->picture->has_alpha;
 }
 
 struct layout image_layout(const struct image *image) {
@@ -39,7 +46,7 @@ struct layout image_layout(const struct image *image) {
         [BUFFER_NORMAL] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
     };
     enum buffer buffer = image->as_rgba ? BUFFER_COLOR : image->output.buffer;
-    int channels = layouts[buffer].channels + image->as_rgba;
+    int channels = layouts[buffer].channels + (image->as_rgba || has_alpha(image));
     enum sample sample =
         image->output.format == FORMAT_PNG ? layouts[buffer].in_png : layouts[buffer].elsewhere;
     return (struct layout){channels, sample,
@@ -107,6 +114,8 @@ void image_row(const struct image *image, int y, uint8_t *row) {
         float_row(planes, (size_t)layout.channels, width, row);
     } else if (!planes[0]) {
         memset(row, 255, layout.row_bytes);
+    } else if (has_alpha(image)) {
+        memcpy(row, planes[0], layout.row_bytes);
     } else if (buffer == BUFFER_COLOR || image->as_rgba) {
         color_row((const uint32_t *)planes[0], width, image->as_rgba, row);
     } else if (buffer == BUFFER_AO) {

@@ -3,7 +3,7 @@
 
 #include "api/base/work.h"
 
-enum format { FORMAT_PNG, FORMAT_TIFF, FORMAT_NPY, FORMAT_JPEG, FORMAT_COUNT };
+enum format { FORMAT_PNG, FORMAT_TIFF, FORMAT_NPY, FORMAT_JPEG, FORMAT_WEBP, FORMAT_COUNT };
 
 struct format_names {
     const char *extension, *media_type;
@@ -11,8 +11,8 @@ struct format_names {
 
 extern const struct format_names formats[FORMAT_COUNT];
 
-// What `outputs` may list: the buffers alone, then the buffers with each format in turn, and last
-// color.jpg, since only colour may be JPEG. It ends with NULL.
+// What `outputs` may list: the buffers alone, then the buffers with each exact format in turn, and
+// last the lossy formats, which only colour may take. It ends with NULL.
 extern const char *const output_names[];
 
 struct output {
@@ -55,3 +55,4 @@ enum render_status image_encode(const struct image *image, const struct work *wo
 enum render_status png_encode(const struct image *image, const struct work *work,
                               struct encoded *file);
 enum render_status jpeg_encode(const struct image *image, struct encoded *file);
+enum render_status webp_encode(const struct image *image, struct encoded *file);

@@ -4,6 +4,7 @@
 #include "api/input/multipart.h"
 #include "api/options/options.h"
 
+#include <dirent.h>
 #include <microhttpd.h>
 #include <unistd.h>
 
@@ -86,14 +87,36 @@ bool upload_from_path(struct work *work, const char *path, struct upload *upload
     return upload->folder && file_read(work, path, &upload->main.content);
 }
 
+// Models made on Windows name files in any case, and often by a path of that machine.
+static const char *path_on_disk(struct work *work, const struct upload *upload, const char *name) {
+    const char *paths[] = {
+        arena_format(&work->arena, "%s%s", *name == '/' ? "" : upload->folder, name),
+        arena_format(&work->arena, "%s%s", upload->folder, base_name(name))};
+    for (size_t i = 0; i < 2 && paths[i]; i++) {
+        if (access(paths[i], F_OK) == 0)
+            return paths[i];
+        const char *base = base_name(paths[i]), *found = NULL;
+        const char *folder = arena_format(&work->arena, "%.*s./", (int)(base - paths[i]), paths[i]);
+        DIR *listing = folder ? opendir(folder) : NULL;
+        for (const struct dirent *entry; listing && !found && (entry = readdir(listing));)
+            if (strcasecmp(entry->d_name, base) == 0)
+                found = arena_format(&work->arena, "%s%s", folder, entry->d_name);
+        if (listing)
+            closedir(listing);
+        if (found)
+            return found;
+    }
+    return upload->tries_working_folder && access(name, F_OK) == 0 ? name : NULL;
+}
+
 static struct upload_file *read_from_disk(struct work *work, struct upload *upload,
                                           const char *name) {
     for (struct file_on_disk *known = upload->read_files; known; known = known->next)
         if (text_equals(known->file.name, name))
             return &known->file;
-    const char *path = arena_format(&work->arena, "%s%s", *name == '/' ? "" : upload->folder, name);
+    const char *path = path_on_disk(work, upload, name);
     struct file_on_disk *read = ARENA_NEW(&work->arena, struct file_on_disk, 1);
-    if (!path || !read || access(path, F_OK) != 0 || !file_read(work, path, &read->file.content))
+    if (!path || !read || !file_read(work, path, &read->file.content))
         return NULL;
     read->file.name = name;
     read->next = upload->read_files;

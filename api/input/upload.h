@@ -18,6 +18,7 @@ struct upload {
 
     // Only the command line sets this. Side files are then read from disk as they are named.
     const char *folder;
+    bool tries_working_folder;
     struct file_on_disk *read_files;
 
     struct key side_key;

@@ -11,7 +11,7 @@ static void visit_under(const struct schema *schema, const char *prefix, field_v
             continue;
         }
         snprintf(name, sizeof name, "%s%s", prefix, field->name);
-        if (field->kind != KIND_OBJECT || field->takes_auto)
+        if (field->kind != KIND_OBJECT || field->words)
             visit(argument, name, field);
         if (field->kind == KIND_OBJECT) {
             snprintf(name, sizeof name, "%s%s.", prefix, field->name);
@@ -54,6 +54,8 @@ static void write_values(FILE *out, const struct field *field) {
         [KIND_CHOICE] = "one of ",
         [KIND_CHOICES] = "a list of ",
         [KIND_TEXT] = "a string",
+        [KIND_TEXTS] = "strings",
+        [KIND_NAME] = "a name or an index",
         [KIND_ARRAY] = "a flat list of numbers",
         [KIND_OBJECT] = "an object",
         [KIND_MEMBERS] = "an object",
@@ -62,7 +64,7 @@ static void write_values(FILE *out, const struct field *field) {
     };
     if (field->kind == KIND_NUMBERS && field->least_count < field->count)
         fprintf(out, "%d to ", field->least_count);
-    if (field->kind == KIND_NUMBERS)
+    if (field->count > 0)
         fprintf(out, "%d ", field->count);
     fputs(phrases[field->kind], out);
     if (field->choices)
@@ -71,8 +73,8 @@ static void write_values(FILE *out, const struct field *field) {
         fprintf(out, " of %g to %g objects", field->min, field->max);
     else if (field->max > field->min)
         write_range(out, field);
-    if (field->takes_auto)
-        fputs(", or auto", out);
+    for (const char *const *word = field->words; word && *word; word++)
+        fprintf(out, ", or %s", *word);
 }
 
 static void write_default(FILE *out, const struct field *field) {

@@ -16,7 +16,7 @@ static const struct field material_fields[] = {
     {KEY(double_sided, BOOLEAN), .otherwise = "true",
      .help = "Whether the back of a face is drawn"},
     {KEY(texture, TEXT),
-     .help = "A PNG or JPEG that multiplies the colour: a side file or a data: URI"},
+     .help = "A picture that multiplies the colour: a side file, an asset id or a data: URI"},
 };
 static const struct schema material_schema = SCHEMA("Material", material_fields);
 #undef OWNER
@@ -61,8 +61,9 @@ static const struct field object_fields[] = {
      .help = "Of a mesh: u, v for each vertex, from the texture's top left"},
     {KEY(asset, TEXT), WAY(GEOMETRY, 2), .help = "The id of a model, from POST /v1/assets"},
     {KEY(file, TEXT), WAY(GEOMETRY, 4), .help = "A model among the side files"},
-    {KEY(up_axis, CHOICE), CHOICES("y", "z"), .otherwise = "y",
+    {KEY(up_axis, CHOICE), CHOICES("y", "z"), .otherwise = "y for glTF, what a DAE says, else z",
      .help = "Of a model, which is turned to the scene's up axis before its pose applies"},
+    {KEY(moment, MEMBERS), .schema = &moment_schema},
     {KEY(nodes, MAP), .schema = &node_schema,
      .help = "Poses and labels for a model's nodes, by name"},
 };

@@ -42,6 +42,7 @@ struct object {
 
     const cJSON *asset, *file;
     int up_axis;
+    struct moment moment;
     struct list nodes;
 };
 

@@ -4,14 +4,14 @@
 
 #include "api/images/image.h"
 
-enum { ROTATION = 1, PLACEMENT, PROJECTION, CAMERA_COUNT };
+enum { ROTATION = 1, PLACEMENT, PROJECTION, CAMERA_COUNT, PANORAMA };
 
 #define IMAGE_SIDE FROM(1, MOST_IMAGE_SIDE)
 #define MOST_PIXELS 1e7
 
 #define OWNER struct ssao_options
 static const struct field ssao_fields[] = {
-    {KEY(radius, NUMBER), SOME_METRES, OR_AUTO(radius_is_auto),
+    {KEY(radius, NUMBER), SOME_METRES, OR_WORDS(radius_is_auto, "auto"),
      .otherwise = "0.25; auto when the scene is one model file, except on /render",
      .help = "Reach of the hemisphere, in metres. auto is a tenth of the scene's diagonal"},
     {KEY(bias, NUMBER), FROM(0, MOST_METRES), .otherwise = "0.01; a 25th of an auto radius",
@@ -69,6 +69,10 @@ static const struct field camera_fields[] = {
      .help = "Around the framed scene: 0 faces its front, and it grows anticlockwise from above"},
     {KEY(elevation_deg, NUMBER), FROM(-90, 90), WAY(PLACEMENT, 4), .otherwise = "20",
      .help = "Above the framed scene"},
+    {KEY(margin, NUMBER), FROM(0, 0.45), WAY(PLACEMENT, 4), .otherwise = "0.06",
+     .help = "The share of the picture that framing leaves free on each side"},
+    {KEY(from_file, NAME), WAY(PLACEMENT, 8), .otherwise = "the first in its scene",
+     .help = "Which of a bare glTF's cameras to use"},
     {KEY(fov_y_deg, NUMBER), FROM(0.01, 179), WAY(PROJECTION, 1), .otherwise = "45",
      .help = "The vertical field of view"},
     {KEY(fx, NUMBER), FROM(1e-3, MOST_PIXELS), WAY(PROJECTION, 2), .otherwise = "fy",
@@ -80,8 +84,9 @@ static const struct field camera_fields[] = {
      .help = "Principal point, with pixel centres on integers as in OpenCV"},
     {KEY(cy, NUMBER), FROM(-MOST_PIXELS, MOST_PIXELS), WAY(PROJECTION, 2),
      .otherwise = "(height - 1) / 2", .help = "Principal point, from the top"},
-    {KEY(ortho_height, NUMBER), SOME_METRES, WAY(PROJECTION, 4),
-     .help = "Makes the camera orthographic, seeing this many metres from top to bottom"},
+    {KEY(ortho_height, NUMBER), SOME_METRES, OR_WORDS(ortho_is_auto, "auto"), WAY(PROJECTION, 4),
+     .help = "Makes the camera orthographic, seeing this many metres from top to bottom. auto fits "
+             "the scene"},
     {KEY(distortion, NUMBERS), COUNT(4, DISTORTION_TERMS), FROM(-1e4, 1e4),
      .help = "OpenCV's k1, k2, p1, p2, and optionally k3, or k3 to k6"},
     {KEY(near, NUMBER), FROM(0, MOST_METRES), .otherwise = "fits the scene",
@@ -106,9 +111,10 @@ static const struct schema named_camera_schema = SCHEMA("NamedCamera", named_cam
 
 #define OWNER struct ambient_options
 static const struct field ambient_fields[] = {
-    {KEY(color, COLOR), .otherwise = "a soft sky; white with shading=drake",
-     .help = "Makes the ambient light uniform, in this colour"},
-    {KEY(intensity, NUMBER), FROM(0, 1e6), .otherwise = "1; 0 with shading=drake and no colour",
+    {KEY(color, COLOR), .otherwise = "a studio; white with shading=drake",
+     .help = "Tints an environment. Without one, makes the ambient light uniform"},
+    {KEY(intensity, NUMBER), FROM(0, 1e6),
+     .otherwise = "1; 0 with shading=drake and no colour or environment",
      .help = "White at 1 gives a white matte surface a radiance of 1"},
 };
 static const struct schema ambient_schema = SCHEMA("Ambient", ambient_fields);
@@ -130,8 +136,42 @@ static const struct field light_fields[] = {
      .otherwise = "0,0,1; 1,0,0 with shading=drake",
      .help = "A point or spot light is divided by k0 + k1 d + k2 d^2 at distance d"},
     {KEY(cone_angle_deg, NUMBER), FROM(0, 180), DEFAULT(30), .help = "Half the angle of a spot"},
+    {KEY(inner_cone_angle_deg, NUMBER), FROM(0, 180), .otherwise = "0.8 of the cone's",
+     .help = "Where a spot begins to fade. With shading=drake it ends sharply"},
+    {KEY(range, NUMBER), SOME_METRES,
+     .help = "Metres at which a point or spot light has faded to nothing"},
+    {KEY(shadows, BOOLEAN),
+     .otherwise = "true while fewer than 8 lights do; false with shading=drake",
+     .help = "Whether it casts shadows"},
+    {KEY(softness_deg, NUMBER), FROM(0, 30), DEFAULT(3),
+     .help = "The light's angular radius, by which shadows widen"},
 };
 static const struct schema light_schema = SCHEMA("Light", light_fields);
+#undef OWNER
+
+#define OWNER struct environment_options
+static const struct field environment_fields[] = {
+    {KEY(asset, TEXT), WAY(PANORAMA, 1),
+     .help = "The id of an equirectangular HDR, PNG, JPEG or WebP"},
+    {KEY(file, TEXT), WAY(PANORAMA, 2), .help = "Such a picture among the side files"},
+    {KEY(faces, TEXTS), COUNT(6, 6), WAY(PANORAMA, 4),
+     .help = "Side files or asset ids for a cube: +X, -X, +Y, -Y, +Z, -Z"},
+    {KEY(intensity, NUMBER), FROM(0, 1e6), DEFAULT(1), .help = "Scales its light"},
+    {KEY(rotation_deg, NUMBER), FROM(-1e6, 1e6), DEFAULT(0),
+     .help = "Turns it, or else the studio and its key light, anticlockwise from above"},
+    {KEY(blur, NUMBER), FROM(0, 1), DEFAULT(0),
+     .help = "The least roughness with which it is seen, also as the background"},
+};
+static const struct schema environment_schema = SCHEMA("Environment", environment_fields);
+#undef OWNER
+
+#define OWNER struct moment
+static const struct field moment_fields[] = {
+    {KEY(time, NUMBER), ANY_METRES, .otherwise = "the rest pose",
+     .help = "Seconds into a model's animation"},
+    {KEY(animation, NAME), .otherwise = "the first", .help = "Which of a model's animations plays"},
+};
+const struct schema moment_schema = SCHEMA("Moment", moment_fields);
 #undef OWNER
 
 #define OWNER struct depth_options
@@ -159,7 +199,7 @@ static const struct field option_fields[] = {
     {KEY(shading, CHOICE), CHOICES("pbr", "drake"), .otherwise = "pbr; drake on /render",
      .help = "Physically based, or the look of Drake's RenderEngineVtk"},
     {KEY(force_to_pbr, BOOLEAN),
-     .otherwise = "false; on /render, whether a glTF mesh is in the scene",
+     .otherwise = "false; on /render, whether there is a glTF mesh; true with an environment",
      .help = "With shading=drake, chooses RenderEngineVtk's PBR mode over its Phong mode"},
     {KEY(composite, CHOICE), CHOICES("physical", "multiply"),
      .otherwise = "physical; multiply with shading=drake",
@@ -169,18 +209,31 @@ static const struct field option_fields[] = {
      .help = "neutral is Khronos PBR Neutral, and filmic is Drake's curve"},
     {KEY(exposure, NUMBER), FROM(0, 1e6), .otherwise = "1",
      .help = "Scales the light before tone mapping"},
-    {KEY(antialias, CHOICE), CHOICES("off", "fxaa"), DEFAULT(ANTIALIAS_FXAA),
-     .help = "Touches only the color buffer"},
-    {KEY(background, COLOR), .otherwise = "a light grey; cce5ff with shading=drake",
-     .help = "The colour where there is no surface"},
+    {KEY(antialias, CHOICE), CHOICES("off", "fxaa", "ssaa2", "ssaa3", "ssaa4"),
+     DEFAULT(ANTIALIAS_FXAA),
+     .help = "ssaaN averages N x N samples a pixel. Only the color buffer is touched"},
+    {KEY(background, COLOR), OR_WORDS(background_word, "transparent", "environment"),
+     .otherwise = "a light grey; with shading=drake, the environment or else cce5ff",
+     .help = "What shows where there is no surface"},
     {KEY(ambient, OBJECT), .schema = &ambient_schema, .help = "Light from all around"},
+    {KEY(environment, OBJECT), .schema = &environment_schema,
+     .help = "A picture of the surroundings"},
     {KEY(lights, LIST), .schema = &light_schema, FROM(0, MOST_LIGHTS),
-     .otherwise = "one key light; a headlight with shading=drake", .help = "[] means none"},
+     .otherwise = "the models' own; else, without an environment, a key light (a headlight with "
+                  "shading=drake)",
+     .help = "[] means none"},
+    {KEY(shadow_map_size, INTEGER), FROM(256, 4096), DEFAULT(1024),
+     .help = "Texels along each side of a shadow map"},
+    {KEY(ground, BOOLEAN), DEFAULT(false),
+     .help = "A floor under the scene that shows only shadow and occlusion"},
+    {KEY(moment, MEMBERS), .schema = &moment_schema},
+    {KEY(scene, NAME), .otherwise = "the file's own choice",
+     .help = "Which of a glTF file's scenes to show"},
     {KEY(up_axis, CHOICE), CHOICES("y", "z"),
      .otherwise = "z; y for a bare glTF, except on /render",
      .help = "Which way is up, for cameras and the sky"},
-    {KEY(camera, OBJECT), .schema = &camera_schema, OR_AUTO(camera_is_auto), WAY(CAMERA_COUNT, 1),
-     .otherwise = "the file's own, else framed automatically",
+    {KEY(camera, OBJECT), .schema = &camera_schema, OR_WORDS(camera_is_auto, "auto"),
+     WAY(CAMERA_COUNT, 1), .otherwise = "the file's own, else framed automatically",
      .help = "auto ignores the file's own"},
     {KEY(cameras, LIST), .schema = &named_camera_schema, FROM(1, MOST_CAMERAS),
      WAY(CAMERA_COUNT, 2), .help = "Several named cameras, in place of camera"},

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/options/schema.h"
+#include "api/scene/model.h"
 
-enum { AXIS_Y, AXIS_Z };
 enum { LOOK_PBR, LOOK_DRAKE };
 enum { CONVENTION_OPENCV, CONVENTION_OPENGL };
 enum { MOST_LIGHTS = 64, MOST_CAMERAS = 64 };
@@ -21,7 +21,9 @@ struct camera_pose {
 struct camera_options {
     double position[3], look_at[3], up[3];
     struct camera_pose pose;
-    double azimuth_deg, elevation_deg;
+    double azimuth_deg, elevation_deg, margin;
+    const cJSON *from_file;
+    int ortho_is_auto;
     double fov_y_deg, fx, fy, cx, cy, ortho_height;
     double distortion[DISTORTION_TERMS];
     double near, far;
@@ -35,7 +37,7 @@ struct named_camera {
 
 struct ssao_options {
     double radius, bias, intensity_scale, intensity_shift;
-    bool radius_is_auto;
+    int radius_is_auto;
     int sample_count, blur, share_samples;
 };
 
@@ -46,7 +48,20 @@ struct ambient_options {
 struct light_options {
     const cJSON *source;
     int type, frame;
-    double color[4], intensity, position[3], direction[3], attenuation[3], cone_angle_deg;
+    double color[4], intensity, position[3], direction[3], attenuation[3];
+    double cone_angle_deg, inner_cone_angle_deg, range, softness_deg;
+    int shadows;
+};
+
+struct environment_options {
+    const cJSON *asset, *file, *faces;
+    double intensity, rotation_deg, blur;
+};
+
+// A point in an animation.
+struct moment {
+    double time;
+    const cJSON *animation;
 };
 
 struct depth_options {
@@ -60,16 +75,21 @@ struct options {
     struct ssao_options ssao;
     int shading, force_to_pbr, composite, tone_mapping, antialias;
     double exposure, background[4];
+    int background_word; // an enum behind
     struct ambient_options ambient;
+    struct environment_options environment;
+    int shadow_map_size, ground;
+    struct moment moment;
+    const cJSON *scene;
     struct list lights;
     int up_axis;
     struct camera_options camera;
-    bool camera_is_auto;
+    int camera_is_auto;
     struct list cameras;
     struct depth_options depth;
 };
 
-extern const struct schema options_schema, pose_schema;
+extern const struct schema options_schema, pose_schema, moment_schema;
 
 bool pose_is_set(const struct pose *pose);
 // `path` names the pose in an error, unless `where` does.

@@ -35,6 +35,8 @@ static void set_default(const struct field *field, char *owner) {
         fill(value, 4, NAN);
         break;
     case KIND_TEXT:
+    case KIND_TEXTS:
+    case KIND_NAME:
     case KIND_ARRAY:
         *(const cJSON **)value = NULL;
         break;
@@ -47,8 +49,8 @@ static void set_default(const struct field *field, char *owner) {
         *(struct list *)value = (struct list){0};
         break;
     }
-    if (field->takes_auto)
-        *(bool *)(owner + field->auto_offset) = false;
+    if (field->words)
+        *(int *)(owner + field->word_offset) = 0;
 }
 
 void schema_set_defaults(const struct schema *schema, void *target) {
@@ -182,6 +184,15 @@ static const cJSON *check_array(const struct field *field, const cJSON *value) {
     return NULL;
 }
 
+static const cJSON *check_texts(const struct field *field, const cJSON *value) {
+    if (!cJSON_IsArray(value) || cJSON_GetArraySize(value) != field->count)
+        return value;
+    for (const cJSON *item = value->child; item; item = item->next)
+        if (!cJSON_IsString(item))
+            return item;
+    return NULL;
+}
+
 static const cJSON *read_list(struct work *work, const struct field *field, const cJSON *value,
                               struct list *list) {
     bool fits = field->kind == KIND_LIST ? cJSON_IsArray(value) : cJSON_IsObject(value);
@@ -226,6 +237,15 @@ static const cJSON *read_value(struct work *work, const struct field *field, con
     case KIND_TEXT:
         *(const cJSON **)target = value;
         return cJSON_IsString(value) ? NULL : value;
+    case KIND_TEXTS:
+        *(const cJSON **)target = value;
+        return check_texts(field, value);
+    case KIND_NAME:
+        *(const cJSON **)target = value;
+        return cJSON_IsString(value) ||
+                       (is_within(value, 0, INT_MAX) && value->valuedouble == value->valueint)
+                   ? NULL
+                   : value;
     case KIND_ARRAY:
         *(const cJSON **)target = value;
         return check_array(field, value);
@@ -240,10 +260,12 @@ static const cJSON *read_value(struct work *work, const struct field *field, con
 
 static bool read_slot(struct work *work, struct slot slot, const cJSON *value, char *owner) {
     const struct field *field = slot.field;
-    if (field->takes_auto && text_equals(cJSON_GetStringValue(value), "auto")) {
-        set_default(field, owner);
-        *(bool *)(owner + field->auto_offset) = true;
-        return true;
+    for (int i = 0; field->words && field->words[i]; i++) {
+        if (text_equals(cJSON_GetStringValue(value), field->words[i])) {
+            set_default(field, owner);
+            *(int *)(owner + field->word_offset) = i + 1;
+            return true;
+        }
     }
     const cJSON *wrong = read_value(work, field, value, owner + field->offset);
     return wrong ? fail_value(&work->error, field, wrong) : !failed(&work->error);

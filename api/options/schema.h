@@ -18,6 +18,8 @@ enum kind {
     KIND_CHOICE,  // int, an index into choices; UNSET
     KIND_CHOICES, // int, with a bit for each choice; UNSET
     KIND_TEXT,    // const cJSON *, a string; NULL
+    KIND_TEXTS,   // const cJSON *, a list of `count` strings; NULL
+    KIND_NAME,    // const cJSON *, a string or an index; NULL
     KIND_ARRAY,   // const cJSON *, any amount of numbers; NULL
     KIND_OBJECT,  // the struct of `schema`
     KIND_MEMBERS, // the same, with its keys standing among its parent's
@@ -49,10 +51,10 @@ struct field { // NOLINT(*.Padding): in reading order, and there are only a hund
     const char *const *choices; // ends with NULL
     const struct schema *schema;
 
-    // The word "auto" may stand for the value. It unsets the value and sets the bool here, which a
-    // later value does not clear.
-    bool takes_auto;
-    size_t auto_offset;
+    // One of these words may stand for the value. It unsets the value, and puts its place in the
+    // list, from 1, in the int here. A later value does not clear that.
+    const char *const *words;
+    size_t word_offset;
 
     // Keys of one group that have no bit of `ways` in common are alternatives: they cannot stand
     // together in one layer, and one in a later layer unsets the other.
@@ -82,7 +84,8 @@ struct schema {
     .choices = (const char *const[]) {                                                             \
         __VA_ARGS__, NULL                                                                          \
     }
-#define OR_AUTO(member) .takes_auto = true, .auto_offset = offsetof(OWNER, member)
+#define OR_WORDS(member, ...)                                                                      \
+    .words = (const char *const[]){__VA_ARGS__, NULL}, .word_offset = offsetof(OWNER, member)
 #define WAY(number, bits) .group = (number), .ways = (bits)
 #define SCHEMA(title, rows)                                                                        \
     { title, rows, sizeof(rows) / sizeof *(rows), sizeof(OWNER) }

@@ -12,12 +12,13 @@ static cJSON *number_or_text(const char *text) {
     return is_decimal ? cJSON_CreateNumber(number) : cJSON_CreateString(text);
 }
 
-static cJSON *split_at_commas(struct work *work, const char *text) {
+static cJSON *split_at_commas(struct work *work, const char *text,
+                              cJSON *(*make)(const char *text)) {
     char *rest = arena_text(&work->arena, text, strlen(text));
     cJSON *list = cJSON_CreateArray();
     while (rest) {
         char *item = strsep(&rest, ",");
-        json_put(&list, NULL, number_or_text(item + strspn(item, " ")));
+        json_put(&list, NULL, make(item + strspn(item, " ")));
     }
     return list;
 }
@@ -32,7 +33,7 @@ static cJSON *parse_as_json(struct work *work, struct word word) {
 
 static cJSON *value_of(struct work *work, const struct field *field, struct word word) {
     const char *text = word.value;
-    if (!field || field->kind == KIND_TEXT)
+    if (!field || field->kind == KIND_TEXT || field->kind == KIND_NAME)
         return cJSON_CreateString(text);
     if (*text == '[' || *text == '{')
         return parse_as_json(work, word);
@@ -48,9 +49,12 @@ static cJSON *value_of(struct work *work, const struct field *field, struct word
         return number_or_text(text);
     case KIND_NUMBERS:
     case KIND_CHOICES:
-        return split_at_commas(work, text);
+        return split_at_commas(work, text, number_or_text);
+    case KIND_TEXTS:
+        return split_at_commas(work, text, cJSON_CreateString);
     case KIND_COLOR:
-        return strchr(text, ',') ? split_at_commas(work, text) : cJSON_CreateString(text);
+        return strchr(text, ',') ? split_at_commas(work, text, number_or_text)
+                                 : cJSON_CreateString(text);
     default:
         return cJSON_CreateString(text);
     }

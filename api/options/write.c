@@ -48,6 +48,8 @@ static cJSON *write_value(const struct field *field, const void *value) {
     case KIND_MATRIX:
         return is_set(*(const double *)value) ? write_matrix(value) : NULL;
     case KIND_TEXT:
+    case KIND_TEXTS:
+    case KIND_NAME:
     case KIND_ARRAY:
         return cJSON_Duplicate(*(const cJSON *const *)value, true);
     case KIND_OBJECT:
@@ -73,8 +75,9 @@ static void write_members(cJSON **json, const struct schema *schema, const char 
             continue;
         }
         cJSON_Delete(value);
-        if (field->takes_auto && *(const bool *)(owner + field->auto_offset))
-            json_put_text(json, field->name, "auto");
+        int word = field->words ? *(const int *)(owner + field->word_offset) : 0;
+        if (word > 0)
+            json_put_text(json, field->name, field->words[word - 1]);
     }
 }
 

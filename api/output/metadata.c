@@ -121,7 +121,7 @@ cJSON *describe_asset(const struct asset *asset) {
     const struct model *model = asset->model;
     cJSON *json = cJSON_CreateObject(), *bounds = cJSON_CreateObject(),
           *names = cJSON_CreateArray();
-    struct box box = box_is_empty(model->bounds) ? (struct box){0} : model->bounds;
+    struct box box = asset->bounds;
     json_put_text(&json, "id", asset->id);
     json_put(&bounds, "min", describe_vec3(box.min));
     json_put(&bounds, "max", describe_vec3(box.max));
@@ -131,6 +131,11 @@ cJSON *describe_asset(const struct asset *asset) {
         if (model->nodes[i].name)
             json_put_text(&names, NULL, model->nodes[i].name);
     json_put(&json, "nodes", names);
+    cJSON *animations = cJSON_CreateArray();
+    for (size_t i = 0; i < model->animation_count; i++)
+        json_put_text(&animations, NULL,
+                      model->animations[i].name ? model->animations[i].name : "");
+    json_put(&json, "animations", animations);
     put_ignored(&json, &model, 1);
     return json;
 }

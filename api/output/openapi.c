@@ -73,6 +73,11 @@ static cJSON *value_schema(const struct field *field) {
         return array_schema(choice_schema(field), 1, 0);
     case KIND_TEXT:
         return of_type("string");
+    case KIND_TEXTS:
+        return array_schema(of_type("string"), field->count, field->count);
+    case KIND_NAME:
+        return any_of(of_type("string"),
+                      number_schema(&(struct field){.kind = KIND_INTEGER, .max = INT_MAX}));
     case KIND_LIST:
         return array_schema(link_to("schemas", field->schema->name), field->min, field->max);
     case KIND_MAP:
@@ -85,8 +90,8 @@ static cJSON *value_schema(const struct field *field) {
 
 static cJSON *field_schema(const struct field *field) {
     cJSON *json = value_schema(field);
-    if (field->takes_auto)
-        json = any_of(json, with(cJSON_CreateObject(), "const", cJSON_CreateString("auto")));
+    if (field->words)
+        json = any_of(json, choice_schema(&(struct field){.choices = field->words}));
     if (field->has_default)
         json_put(&json, "default",
                  field->kind == KIND_NUMBER

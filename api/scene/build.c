@@ -1,46 +1,33 @@
 #include "api/scene/build.h"
 
-#include "api/assets.h"
 #include "api/images/decode.h"
 #include "api/scene/shapes.h"
 
-static struct key model_key(struct upload *upload, struct upload_file *file, bool without_color) {
-    const char *kind = without_color ? "model without colour" : "model";
-    return key_extend(upload_file_key(upload, file), kind, strlen(kind));
-}
-
-const struct model *find_cached_model(struct work *work, struct upload *upload,
-                                      struct upload_file *file, bool without_color) {
-    struct model *model = cache_find(work->renderer->cache, model_key(upload, file, without_color));
-    return model ? arena_hold(&work->arena, model, resource_release) : NULL;
-}
-
-const struct model *load_model(struct work *work, const struct document *document,
-                               struct upload_file *file, bool without_color) {
-    struct model *model =
-        gltf_load(work, document, (struct gltf_choices){.without_color = without_color});
-    struct key key = model_key(document->upload, file, without_color);
-    return arena_hold(&work->arena, cache_insert(work->renderer->cache, key, model),
-                      resource_release);
-}
-
-bool stage_from_model(struct work *work, const struct model *model, int up_axis,
+bool stage_from_model(struct work *work, const struct model *model, const struct options *options,
                       struct stage *stage) {
-    stage_begin(stage, up_axis);
-    stage->bare_model = model;
+    stage_begin(stage, integer_or(options->up_axis, model->up_axis));
     stage->is_one_model = true;
-    return stage_add_model(
-        work, stage,
-        &(struct placement){.model = model, .to_world = AFFINE_IDENTITY, .label = UNSET});
+    return stage_add_model(work, stage,
+                           &(struct placement){.model = model,
+                                               .to_world = AFFINE_IDENTITY,
+                                               .label = UNSET,
+                                               .moment = options->moment});
+}
+
+bool stage_finish(struct work *work, struct sources *sources, const struct options *options,
+                  struct stage *stage) {
+    sources->up_axis = stage->up_axis;
+    stage->environment = sources->choices.without_color
+                             ? NULL
+                             : find_environment(work, sources, &options->environment);
+    return check_assets_known(work, sources) && (!options->ground || stage_add_ground(work, stage));
 }
 
 struct builder {
     struct work *work;
-    const struct document *document;
-    const char *asset_dir;
-    bool without_color;
+    struct sources *sources;
+    struct moment moment;
     struct stage *stage;
-    cJSON *unknown_assets;
     uint8_t taken_labels[MOST_LABEL / 8 + 1];
     int last_label;
 };
@@ -70,50 +57,45 @@ static int next_free_label(struct builder *builder) {
 static bool find_texture(struct builder *builder, const cJSON *reference,
                          struct texture **texture) {
     struct work *work = builder->work;
-    const struct document *document = builder->document;
     struct blob file;
-    *texture = NULL;
-    if (!reference)
-        return true;
-    if (json_data_uri(&document->json, reference, &file)) {
-        *texture = texture_load(work, file, blob_key(file), reference, &work->error);
-    } else {
-        struct upload_file *sent = upload_find(work, document->upload, document->file, reference);
-        if (sent)
-            *texture = texture_load(work, blob_of_bytes(sent->content), upload_content_key(sent),
-                                    reference, &work->error);
-    }
-    return arena_hold(&work->arena, *texture, resource_release);
+    struct key key;
+    if (reference && find_image(work, builder->sources, reference, &file, &key))
+        *texture = arena_hold(&work->arena, texture_load(work, file, key, reference, &work->error),
+                              resource_release);
+    return !failed(&work->error);
 }
 
 static const struct model *model_of_file(struct builder *builder, const cJSON *reference) {
     struct work *work = builder->work;
-    struct upload *upload = builder->document->upload;
-    struct upload_file *file = upload_find(work, upload, builder->document->file, reference);
+    struct upload *upload = builder->sources->upload;
+    struct upload_file *file = upload_find(work, upload, &upload->main, reference);
     if (!file)
         return NULL;
-    const struct model *model = find_cached_model(work, upload, file, builder->without_color);
+    const struct model *model = find_cached_model(work, builder->sources, file);
     struct document document;
     if (!model && document_open(work, upload, file, &document))
-        model = load_model(work, &document, file, builder->without_color);
+        model = load_model(work, builder->sources, file, &document);
     if (!model)
         error_name_file(&work->error, file->name);
     return model;
 }
 
-// Unknown assets are gathered, so that one reply can name them all.
 static bool add_model(struct builder *builder, const struct object *object,
                       struct placement placement) {
     struct work *work = builder->work;
     placement.model = object->file ? model_of_file(builder, object->file)
-                                   : asset_find(work, builder->asset_dir,
-                                                object->asset->valuestring, object->asset);
-    if (failed(&work->error))
-        return false;
+                                   : find_asset(work, builder->sources, object->asset);
     if (!placement.model)
-        return json_add(builder->unknown_assets, NULL, cJSON_Duplicate(object->asset, false)) ||
-               fail_memory(&work->error);
-    int up_axis = integer_or(object->up_axis, AXIS_Y);
+        return !failed(&work->error);
+    if (placement.model->image.stored)
+        return fail_at(&work->error, BAD_VALUE, object->asset,
+                       "this asset is a picture, not a model");
+    bool is_animated = placement.model->animation_count > 0;
+    placement.moment =
+        (struct moment){number_or(object->moment.time, builder->moment.time),
+                        object->moment.animation || !is_animated ? object->moment.animation
+                                                                 : builder->moment.animation};
+    int up_axis = integer_or(object->up_axis, placement.model->up_axis);
     if (up_axis != builder->stage->up_axis) {
         double sign = up_axis == AXIS_Y ? 1 : -1;
         struct affine upright = {{{1, 0, 0, 0}, {0, 0, -sign, 0}, {0, sign, 0, 0}}};
@@ -172,22 +154,16 @@ static bool add_object(struct builder *builder, const struct object *object,
     return true;
 }
 
-bool stage_from_objects(struct work *work, const struct document *document,
-                        const struct scene_document *scene, const char *asset_dir,
-                        bool without_color, struct stage *stage) {
+bool stage_from_objects(struct work *work, struct sources *sources,
+                        const struct scene_document *scene, struct stage *stage) {
     stage_begin(stage, integer_or(scene->options.up_axis, AXIS_Z));
-    struct builder builder = {
-        work,      document,
-        asset_dir, without_color,
-        stage,     .unknown_assets = arena_hold_json(&work->arena, cJSON_CreateArray())};
+    struct builder builder = {work, sources, scene->options.moment, .stage = stage};
     const struct object *objects = scene->objects.items;
     take_given_labels(&builder, scene->objects);
     for (size_t i = 0; i < scene->objects.count && !failed(&work->error); i++)
         add_object(&builder, &objects[i], NULL, i);
-    error_locate(&work->error, document->json.root);
+    error_locate(&work->error, sources->json->root);
     stage->is_one_model = scene->objects.count == 1 && (objects->asset || objects->file) &&
                           objects->children.count == 0;
-    if (failed(&work->error))
-        return false;
-    return !builder.unknown_assets->child || fail_unknown_assets(work, builder.unknown_assets);
+    return !failed(&work->error);
 }

@@ -2,7 +2,7 @@
 
 #include "renderer/base/common.h"
 
-#define FRAMING_MARGIN 1.08
+#define DEFAULT_MARGIN 0.06
 
 struct setup {
     struct camera_options camera;
@@ -15,22 +15,33 @@ struct setup {
 static bool is_placed(const struct camera_options *c) {
     return is_set(c->position[0]) || is_set(c->look_at[0]) || is_set(c->up[0]) ||
            pose_is_set(&c->pose.pose) || c->pose.convention != UNSET || is_set(c->azimuth_deg) ||
-           is_set(c->elevation_deg);
+           is_set(c->elevation_deg) || is_set(c->margin);
 }
 
 static bool has_intrinsics(const struct camera_options *c) {
     return is_set(c->fx) || is_set(c->fy) || is_set(c->cx) || is_set(c->cy);
 }
 
-static void adopt_own_camera(struct camera_options *c, const struct model *model) {
-    const struct model_camera *own = &model->camera;
-    struct affine to_world = model_node_to_root(model, own->node);
-    if (!affine_rigid_part(&to_world, &c->pose.pose.matrix)) {
+static const struct own_camera *find_own_camera(const struct stage *stage, const cJSON *choice) {
+    for (const struct own_camera *own = stage->cameras;
+         own && own < stage->cameras + stage->camera_count; own++) {
+        size_t index = (size_t)own->node->camera->index_in_file;
+        if (!choice || choice_means(choice, own->node->camera->name, index) ||
+            choice_means(choice, own->node->name, index))
+            return own;
+    }
+    return NULL;
+}
+
+static void adopt_own_camera(struct camera_options *c, const struct own_camera *placed) {
+    const struct model_camera *own = placed->node->camera;
+    if (!affine_rigid_part(&placed->to_world, &c->pose.pose.matrix)) {
         c->pose.pose.matrix.m[0][0] = NAN;
         return;
     }
     c->pose.convention = CONVENTION_OPENGL;
-    if (!is_set(c->fov_y_deg) && !is_set(c->ortho_height) && !has_intrinsics(c)) {
+    if (!is_set(c->fov_y_deg) && !is_set(c->ortho_height) && !c->ortho_is_auto &&
+        !has_intrinsics(c)) {
         c->fov_y_deg = own->fov_y_deg;
         c->ortho_height = own->ortho_height;
     }
@@ -41,9 +52,9 @@ static void adopt_own_camera(struct camera_options *c, const struct model *model
 static bool set_projection(const struct setup *s) {
     const struct camera_options *c = &s->camera;
     struct view *view = s->view;
-    view->orthographic = is_set(c->ortho_height);
+    view->orthographic = is_set(c->ortho_height) || c->ortho_is_auto;
     double focal = view->orthographic
-                       ? view->height / c->ortho_height
+                       ? view->height / number_or(c->ortho_height, 1)
                        : view->height / 2.0 / tan(radians(number_or(c->fov_y_deg, 45)) / 2);
     view->fx = number_or(c->fx, number_or(c->fy, focal));
     view->fy = number_or(c->fy, view->fx);
@@ -103,7 +114,7 @@ static bool aim(const struct setup *s, struct vec3 position, struct vec3 target)
     return true;
 }
 
-static bool frame_subject(const struct setup *s, struct vec3 target, double diagonal) {
+static bool frame_subject(const struct setup *s, struct vec3 target) {
     struct view *view = s->view;
     double azimuth = radians(number_or(s->camera.azimuth_deg, 30));
     double elevation = radians(number_or(s->camera.elevation_deg, 20));
@@ -113,24 +124,17 @@ static bool frame_subject(const struct setup *s, struct vec3 target, double diag
     struct vec3 back = vec3_add(vec3_scale(level, cos(elevation)), vec3_scale(up, sin(elevation)));
     struct vec3 picture_up =
         vec3_subtract(vec3_scale(up, cos(elevation)), vec3_scale(level, sin(elevation)));
-    struct affine at_target =
-        looking(target, vec3_scale(back, -1), vec3_or(s->camera.up, picture_up));
-    if (affine_determinant(&at_target) < 0.5)
+    struct vec3 forward = vec3_scale(back, -1);
+    picture_up = vec3_or(s->camera.up, picture_up);
+    view->to_world = looking(vec3_add(target, back), forward, picture_up);
+    if (affine_determinant(&view->to_world) < 0.5)
         return fail_in(s->error, BAD_VALUE, s->path,
                        "\"up\" is zero, or lies along the line of sight");
-
-    struct affine from_world = affine_rigid_inverse(&at_target);
-    double half_width = MAX(MIN(view->cx + 0.5, view->width - 0.5 - view->cx), view->width / 8.0);
-    double half_height =
-        MAX(MIN(view->cy + 0.5, view->height - 0.5 - view->cy), view->height / 8.0);
-    double distance = view->orthographic
-                          ? diagonal - MIN(scene_bounds(s->scene, &from_world).min.z, 0)
-                          : scene_fit(s->scene, &from_world, half_width / view->fx / FRAMING_MARGIN,
-                                      half_height / view->fy / FRAMING_MARGIN);
-    distance = diagonal > 0 ? MAX(distance, 0.6 * diagonal) : 1;
-    view->to_world =
-        looking(vec3_add(target, vec3_scale(back, distance)), affine_column(&at_target, 2),
-                vec3_scale(affine_column(&at_target, 1), -1));
+    if (s->scene->item_count > 0)
+        view->to_world =
+            looking(framing_position(s->scene, view, is_set(s->camera.look_at[0]) ? &target : NULL,
+                                     number_or(s->camera.margin, DEFAULT_MARGIN)),
+                    forward, picture_up);
     return true;
 }
 
@@ -143,7 +147,7 @@ static bool set_pose(const struct setup *s) {
     struct vec3 target =
         vec3_or(c->look_at, box_is_empty(subject) ? (struct vec3){0} : box_centre(subject));
     return is_set(c->position[0]) ? aim(s, vec3_or(c->position, target), target)
-                                  : frame_subject(s, target, box_diagonal(subject));
+                                  : frame_subject(s, target);
 }
 
 // Reversed-Z loses nothing to a close near plane, so the fit can be loose.
@@ -167,11 +171,21 @@ static bool set_clipping(const struct setup *s) {
     return true;
 }
 
-bool camera_resolve(const struct camera_options *camera, const struct scene *scene,
-                    const struct model *own, const char *path, struct view *view,
-                    struct error *error) {
-    struct setup setup = {*camera, scene, path, view, error};
-    if (own && own->camera.node != NO_NODE && !is_placed(camera))
+bool camera_resolve(const struct camera_options *camera, const struct stage *stage,
+                    bool may_use_own, const char *path, struct view *view, struct error *error) {
+    struct setup setup = {*camera, &stage->scene, path, view, error};
+    const struct own_camera *own = find_own_camera(stage, camera->from_file);
+    if (camera->from_file && !own)
+        return fail_in(error, BAD_VALUE, path,
+                       "from_file is none of the %zu cameras that the file places",
+                       stage->camera_count);
+    if (own && (camera->from_file || (may_use_own && !is_placed(camera))))
         adopt_own_camera(&setup.camera, own);
-    return set_projection(&setup) && set_pose(&setup) && set_clipping(&setup);
+    if (!set_projection(&setup) || !set_pose(&setup))
+        return false;
+    if (view->orthographic && !is_set(setup.camera.ortho_height) && stage->scene.item_count > 0)
+        view->fx = view->fy =
+            view->height /
+            framing_height(&stage->scene, view, number_or(camera->margin, DEFAULT_MARGIN));
+    return set_clipping(&setup);
 }

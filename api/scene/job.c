@@ -78,6 +78,17 @@ static bool check_labels(const struct stage *stage, struct error *error) {
     return true;
 }
 
+static bool check_color(const struct look *look, const struct shot *shot, struct error *error) {
+    if (!view_wants(&shot->view, BUFFER_COLOR))
+        return true;
+    if (look->behind == BEHIND_NOTHING && shot->formats[BUFFER_COLOR] == FORMAT_JPEG)
+        return fail_in(error, BAD_VALUE, "background",
+                       "JPEG cannot be transparent; ask for PNG or WebP");
+    return MAX(shot->view.width, shot->view.height) * supersampling_of(look) <= MOST_TEXTURE_SIDE ||
+           fail_in(error, TOO_LARGE, "antialias", "a supersampled side may have at most %d samples",
+                   MOST_TEXTURE_SIDE);
+}
+
 bool job_resolve(struct work *work, const struct options *options, const struct stage *stage,
                  struct job *job) {
     struct error *error = &work->error;
@@ -100,18 +111,21 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
         shot->name = cJSON_GetStringValue(camera->name);
         shot->view.width = integer_or(camera->width, options->width);
         shot->view.height = integer_or(camera->height, options->height);
-        const struct model *own = options->camera_is_auto || are_named ? NULL : stage->bare_model;
         if ((are_named && !check_name(job, shot, path, error)) ||
             !set_outputs(options, integer_or(camera->outputs, options->outputs), shot, error) ||
             !set_depth(&options->depth, &shot->view, error) ||
-            !camera_resolve(&camera->camera, &stage->scene, own, path, &shot->view, error) ||
+            !camera_resolve(&camera->camera, stage, !options->camera_is_auto && !are_named, path,
+                            &shot->view, error) ||
             (view_wants(&shot->view, BUFFER_LABEL) && !check_labels(stage, error)))
             return false;
-        pixels += (double)shot->view.width * shot->view.height;
+        if (!check_color(&job->look, shot, error))
+            return false;
+        int fineness = view_wants(&shot->view, BUFFER_COLOR) ? supersampling_of(&job->look) : 1;
+        pixels += (double)shot->view.width * shot->view.height * fineness * fineness;
     }
     return pixels <= 1e6 * work->limits->megapixels ||
            fail(error, TOO_LARGE,
-                "the pictures have %.0f pixels in all, and the most is %d million; raise "
+                "the pictures have %.0f samples in all, and the most is %d million; raise "
                 "--max-megapixels",
                 pixels, work->limits->megapixels);
 }

@@ -30,7 +30,13 @@ bool look_resolve(struct work *work, const struct options *options, const struct
                   struct look *look);
 
 // Sets the pose, projection and clipping of a view that has its size. `path` names the camera in
-// errors. `own` is the model whose camera fills in what the options leave open, or NULL.
-bool camera_resolve(const struct camera_options *camera, const struct scene *scene,
-                    const struct model *own, const char *path, struct view *view,
-                    struct error *error);
+// errors. With `may_use_own`, a bare model's camera fills in what the options leave open.
+bool camera_resolve(const struct camera_options *camera, const struct stage *stage,
+                    bool may_use_own, const char *path, struct view *view, struct error *error);
+
+// Where a camera with the view's axes and intrinsics stands to show the subject, centred unless it
+// must look at `target`, with `margin` of the picture free on each side. A scene must have items.
+struct vec3 framing_position(const struct scene *scene, const struct view *view,
+                             const struct vec3 *target, double margin);
+// The height in metres that an orthographic view needs for that.
+double framing_height(const struct scene *scene, const struct view *view, double margin);

@@ -2,6 +2,7 @@
 
 #include "api/base/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_IGNORED = 64 };
@@ -15,8 +16,7 @@ static void destroy(struct resource *resource) {
 struct model *model_create(struct error *error) {
     struct model *model = malloc(sizeof *model);
     if (model)
-        *model = (struct model){
-            .resource.destroy = destroy, .arena.error = error, .camera.node = NO_NODE};
+        *model = (struct model){.resource.destroy = destroy, .arena.error = error};
     return model;
 }
 
@@ -27,25 +27,12 @@ static int compare_names(const void *a, const void *b) {
 
 bool model_finish(struct model *model) {
     model->by_name = ARENA_NEW(&model->arena, const struct model_node *, model->node_count);
-    struct affine *to_root = malloc((model->node_count + 1) * sizeof *to_root);
-    if (!model->by_name || !to_root) {
-        free(to_root);
-        return fail_memory(model->arena.error);
-    }
-    model->bounds = BOX_EMPTY;
+    if (!model->by_name)
+        return false;
     for (const struct model_node *node = model->nodes; node < model->nodes + model->node_count;
-         node++) {
+         node++)
         if (node->name)
             model->by_name[model->named_count++] = node;
-        struct affine *placed = &to_root[node - model->nodes];
-        *placed = node->parent == NO_NODE
-                      ? node->to_parent
-                      : affine_multiply(&to_root[node->parent], &node->to_parent);
-        for (size_t i = 0; i < node->part_count; i++)
-            model->bounds =
-                box_union(model->bounds, box_transform(node->parts[i].mesh->bounds, placed));
-    }
-    free(to_root);
     qsort(model->by_name, model->named_count, sizeof(const struct model_node *), compare_names);
     model->resource.bytes = sizeof *model + model->arena.bytes;
     model->arena.error = NULL;
@@ -92,9 +79,18 @@ const struct model_node *model_find_node(const struct model *model, const char *
     return *matches > 0 ? model->by_name[first] : NULL;
 }
 
-struct affine model_node_to_root(const struct model *model, int node) {
-    struct affine to_root = AFFINE_IDENTITY;
-    for (; node != NO_NODE; node = model->nodes[node].parent)
-        to_root = affine_multiply(&model->nodes[node].to_parent, &to_root);
-    return to_root;
+struct mesh *mesh_complete(struct mesh *mesh, struct finish finish) {
+    mesh = mesh_finish(mesh, finish.normals);
+    if (finish.welds && finish.normals == NORMALS_GIVEN)
+        mesh = mesh_weld(mesh);
+    return finish.tangent_uv_set == NO_TANGENTS ? mesh
+                                                : mesh_add_tangents(mesh, finish.tangent_uv_set);
+}
+
+bool choice_means(const cJSON *choice, const char *name, size_t index) {
+    if (!cJSON_IsString(choice))
+        return choice->valuedouble == (double)index;
+    char digits[24];
+    snprintf(digits, sizeof digits, "%zu", index);
+    return text_equals(choice->valuestring, name) || text_equals(choice->valuestring, digits);
 }

@@ -21,6 +21,8 @@ bool object_check_keys(const struct object *object, struct error *error) {
         {"normals", 1 << OBJECT_MESH, "a mesh"},
         {"uvs", 1 << OBJECT_MESH, "a mesh"},
         {"up_axis", 1 << A_MODEL, "an asset or a file"},
+        {"time", 1 << A_MODEL, "an asset or a file"},
+        {"animation", 1 << A_MODEL, "an asset or a file"},
         {"nodes", 1 << A_MODEL, "an asset or a file"},
         {"material", ~(1 << A_GROUP), "a shape, an asset or a file"},
     };
@@ -71,7 +73,7 @@ static void copy_floats(const cJSON *list, float *out) {
 
 static bool copy_indices(const cJSON *list, struct mesh *mesh, struct error *error) {
     const cJSON *item = list ? list->child : NULL;
-    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+    for (size_t i = 0; i < mesh->index_count; i++) {
         mesh->indices[i] = item ? (uint32_t)item->valueint : (uint32_t)i;
         if (item && (item->valuedouble != item->valueint || mesh->indices[i] >= mesh->vertex_count))
             return fail_at(error, BAD_VALUE, item,
@@ -86,12 +88,13 @@ static struct mesh *inline_mesh(struct work *work, const struct object *object) 
     size_t vertices, triangles;
     if (!check_lengths(object, &vertices, &triangles, &work->error))
         return NULL;
-    struct mesh *mesh = mesh_allocate(vertices, triangles, object->uvs ? 1U << ATTRIBUTE_UV0 : 0);
+    struct mesh *mesh =
+        mesh_allocate(TRIANGLES, vertices, 3 * triangles, object->uvs ? 1U << ATTRIBUTE_UV0 : 0);
     if (!mesh || !copy_indices(object->indices, mesh, &work->error)) {
         resource_release(mesh);
         return NULL;
     }
-    memset(mesh->attributes[ATTRIBUTE_NORMAL], 0, 3 * vertices * sizeof(float));
+
     copy_floats(object->positions, mesh->attributes[ATTRIBUTE_POSITION]);
     copy_floats(object->normals, mesh->attributes[ATTRIBUTE_NORMAL]);
     copy_floats(object->uvs, mesh->attributes[ATTRIBUTE_UV0]);

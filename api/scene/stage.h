@@ -12,11 +12,21 @@ struct label_name {
     size_t index;
 };
 
+struct own_camera {
+    const struct model_node *node;
+    struct affine to_world;
+};
+
 struct stage {
     struct scene scene;
     int up_axis;
-    const struct model *bare_model; // the body was this one file, so its camera counts
     bool is_one_model;
+    struct sheet *environment;
+
+    struct own_camera *cameras; // of a bare model
+    size_t camera_count, camera_capacity;
+    struct light *lights; // of the models
+    size_t light_count, light_capacity;
 
     struct label_name *labels;
     size_t label_count, label_capacity;
@@ -33,11 +43,21 @@ struct placement {
     const struct material_options *material; // NULL keeps the model's
     struct texture *texture;
     struct list nodes;
+    struct moment moment;
 };
+
+// Adds a value to the list `things`, and is false when memory runs out.
+#define STAGE_APPEND(work, stage, thing, value)                                                    \
+    (((stage)->thing##s =                                                                          \
+          arena_grow(&(work)->arena, (stage)->thing##s, (stage)->thing##_count,                    \
+                     &(stage)->thing##_capacity, sizeof(__typeof__(*(stage)->thing##s)))) &&       \
+     ((stage)->thing##s[(stage)->thing##_count++] = (value), true))
 
 void stage_begin(struct stage *stage, int up_axis);
 bool stage_add_item(struct work *work, struct stage *stage, struct item item);
 bool stage_add_model(struct work *work, struct stage *stage, const struct placement *placement);
+// A floor under everything so far.
+bool stage_add_ground(struct work *work, struct stage *stage);
 bool stage_name_label(struct work *work, struct stage *stage, struct label_name label);
 
 // `base`, with the keys that were given laid over it. It lives in the work's arena.

@@ -81,6 +81,12 @@ static inline struct vec3 affine_point(const struct affine *a, struct vec3 p) {
     return vec3_add(affine_direction(a, p), affine_column(a, 3));
 }
 
+// The nine numbers of its linear part, row by row.
+static inline void affine_to_floats(const struct affine *a, float *out) {
+    for (int row = 0; row < 3; row++, out += 3)
+        vec3_to_floats(affine_row(a, row), out);
+}
+
 struct affine affine_from_columns(struct vec3 x, struct vec3 y, struct vec3 z, struct vec3 origin);
 // Scale, then rotation by a quaternion of any length but zero, then translation.
 struct affine affine_from_parts(struct vec3 translation, const double xyzw[4], struct vec3 scale);

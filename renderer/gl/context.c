@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLOR_ATTACHMENTS = 5, KEPT_TARGET_PIXELS = 3840 * 2160 };
+enum { COLOR_ATTACHMENTS = 8, KEPT_TARGET_PIXELS = 3840 * 2160 };
 
 static _Thread_local struct context *current;
 
@@ -31,7 +31,7 @@ struct context *context_of_thread(struct device *device) {
         glVertexArrayAttribFormat(context->mesh_arrays, a, attribute_floats[a], GL_FLOAT, false, 0);
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glDepthFunc(GL_GREATER);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    glCreateQueries(GL_ANY_SAMPLES_PASSED, 1, &context->query);
     glDisable(GL_DITHER);
     return current = context;
 }
@@ -46,8 +46,8 @@ void context_release_thread(void) {
         return;
     for (int i = 0; i < TARGET_SIZES; i++)
         delete_targets(&current->targets[i]);
-    for (int i = 0; i < SURFACE_VARIANTS; i++)
-        glDeleteProgram(current->surface_programs[i]);
+    for (int i = 0; i < SURFACE_PROGRAMS; i++)
+        glDeleteProgram(current->surface_programs[i].name);
     for (int i = 0; i < SCREEN_PASS_COUNT; i++)
         glDeleteProgram(current->screen_programs[i]);
     glDeleteSamplers(SAMPLER_VARIANTS, current->samplers);
@@ -84,7 +84,7 @@ void context_end_frame(struct context *context) {
 }
 
 static struct format { GLenum storage, layout, type; } format_of(enum plane plane) {
-    if (plane == PLANE_window_depth)
+    if (plane <= PLANE_peeled_window_depth)
         return (struct format){GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT};
     return plane_is_float(plane) ? (struct format){GL_R32F, GL_RED, GL_FLOAT}
                                  : (struct format){GL_R32I, GL_RED_INTEGER, GL_INT};
@@ -100,6 +100,12 @@ GLuint context_target(struct context *context, enum plane plane) {
         glTextureParameteri(*texture, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     }
     return *texture;
+}
+
+void context_swap_targets(struct context *context, enum plane a, enum plane b) {
+    GLuint *textures = context->targets->textures, swapped = textures[a];
+    textures[a] = textures[b];
+    textures[b] = swapped;
 }
 
 void context_draw_into(struct context *context, const enum plane *planes, int count,
@@ -127,6 +133,9 @@ void context_read(struct context *context, enum plane plane, void *pixels, int s
 
 void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
                         struct table table) {
+    // llvmpipe 22.3 would overwrite these buffers while the last pass still reads them.
+    if (context->device->is_cpu)
+        glFinish();
     glNamedBufferData(context->uniform_buffer, sizeof *uniforms, uniforms, GL_STREAM_DRAW);
     glNamedBufferData(context->table_buffer, (GLsizeiptr)(MAX(table.count, 1) * sizeof(float)),
                       table.count ? table.values : NULL, GL_STREAM_DRAW);
@@ -153,4 +162,15 @@ GLuint context_sampler(struct context *context, struct sampler sampler) {
                             sampler.magnify_nearest ? GL_NEAREST : GL_LINEAR);
     }
     return *name;
+}
+
+GLuint *context_surface_program(struct context *context, unsigned variant) {
+    for (unsigned i = 0; i < MIN(context->surface_programs_made, SURFACE_PROGRAMS); i++)
+        if (context->surface_programs[i].variant == variant)
+            return &context->surface_programs[i].name;
+    unsigned slot = context->surface_programs_made++ % SURFACE_PROGRAMS;
+    glDeleteProgram(context->surface_programs[slot].name);
+    context->surface_programs[slot].variant = variant;
+    context->surface_programs[slot].name = 0;
+    return &context->surface_programs[slot].name;
 }

@@ -7,7 +7,7 @@
 
 #include <epoxy/gl.h>
 
-enum { SURFACE_VARIANTS = 1 << 12, SAMPLER_VARIANTS = 3 * 3 * 3 * 2 * 2, TARGET_SIZES = 3 };
+enum { SURFACE_PROGRAMS = 128, SAMPLER_VARIANTS = 3 * 3 * 3 * 2 * 2, TARGET_SIZES = 4 };
 
 // Textures for the planes of one size, each made when first needed.
 struct targets {
@@ -21,7 +21,12 @@ struct context {
     GLuint framebuffer, mesh_arrays, empty_arrays;
     GLuint index_buffer, uniform_buffer, table_buffer;
     struct targets targets[TARGET_SIZES]; // the current size first
-    GLuint surface_programs[SURFACE_VARIANTS], screen_programs[SCREEN_PASS_COUNT];
+    struct {
+        unsigned variant;
+        GLuint name;
+    } surface_programs[SURFACE_PROGRAMS];
+    unsigned surface_programs_made;
+    GLuint screen_programs[SCREEN_PASS_COUNT], query;
     GLuint samplers[SAMPLER_VARIANTS];
 };
 
@@ -34,6 +39,7 @@ void context_use_size(struct context *context, int width, int height);
 // Lets go of targets that are too large to keep.
 void context_end_frame(struct context *context);
 GLuint context_target(struct context *context, enum plane plane);
+void context_swap_targets(struct context *context, enum plane a, enum plane b);
 // Draws into `planes`, by output location, where PLANE_COUNT skips a location.
 void context_draw_into(struct context *context, const enum plane *planes, int count,
                        bool with_depth);
@@ -41,3 +47,5 @@ void context_read(struct context *context, enum plane plane, void *pixels, int s
 void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
                         struct table table);
 GLuint context_sampler(struct context *context, struct sampler sampler);
+// Where a variant's program is kept; 0 until it is built. The oldest makes room for a new one.
+GLuint *context_surface_program(struct context *context, unsigned variant);

@@ -13,7 +13,9 @@ EMBED(linear_depth_source, "shaders/linear_depth.glsl");
 EMBED(tone_source, "shaders/tone.glsl");
 EMBED(lighting_source, "shaders/lighting.glsl");
 EMBED(ssao_source, "shaders/ssao.glsl");
-EMBED(ao_blur_source, "shaders/ao_blur.glsl");
+EMBED(blur_source, "shaders/blur.glsl");
+EMBED(shadow_source, "shaders/shadow.glsl");
+EMBED(environment_source, "shaders/environment.glsl");
 EMBED(shade_source, "shaders/shade.glsl");
 EMBED(fxaa_source, "shaders/fxaa.glsl");
 EMBED(sensors_source, "shaders/sensors.glsl");
@@ -23,8 +25,7 @@ EMBED(screen_vertex_source, "shaders/screen.vert");
 EMBED(screen_fragment_source, "shaders/screen.frag");
 
 #define SHARED_SOURCES                                                                             \
-    dialect_source, interface_source, bindings_source, common_source, gbuffer_source,              \
-        linear_depth_source, tone_source, lighting_source
+    dialect_source, interface_source, bindings_source, common_source, gbuffer_source
 
 enum { MAX_SOURCES = 20 };
 
@@ -33,8 +34,9 @@ static const struct {
 } sources[] = {
     [PROGRAM_SURFACE] = {{surface_vertex_source}, {SHARED_SOURCES, surface_fragment_source}},
     [PROGRAM_SCREEN] = {{screen_vertex_source},
-                        {SHARED_SOURCES, ssao_source, ao_blur_source, shade_source, fxaa_source,
-                         sensors_source, screen_fragment_source}},
+                        {SHARED_SOURCES, linear_depth_source, tone_source, environment_source,
+                         lighting_source, blur_source, ssao_source, shadow_source, shade_source,
+                         fxaa_source, sensors_source, screen_fragment_source}},
 };
 
 static void attach(GLuint program, GLenum stage, const char *defines, const char *const *files) {

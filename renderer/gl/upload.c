@@ -2,55 +2,73 @@
 
 #include "renderer/base/common.h"
 
-static GLuint create_buffer(const struct mesh *mesh) {
+static GLuint create_buffer(const void *source) {
+    const struct mesh *mesh = source;
     GLuint buffer;
     glCreateBuffers(1, &buffer);
     glNamedBufferStorage(buffer, (GLsizeiptr)mesh->data_bytes, mesh->data, 0);
     return buffer;
 }
 
-static GLuint create_texture(const struct texture *texture, bool as_srgb) {
+static GLuint create_mipmapped(const struct texture *texture, GLenum format) {
     GLuint name;
-    int levels = 1 + ilogb(MAX(texture->width, texture->height));
     glCreateTextures(GL_TEXTURE_2D, 1, &name);
-    glTextureStorage2D(name, levels, as_srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, texture->width,
-                       texture->height);
+    glTextureStorage2D(name, 1 + ilogb(MAX(texture->width, texture->height)), format,
+                       texture->width, texture->height);
     glTextureSubImage2D(name, 0, 0, 0, texture->width, texture->height, GL_RGBA, GL_UNSIGNED_BYTE,
                         texture->rgba);
     glGenerateTextureMipmap(name);
     return name;
 }
 
-// Another context may use the object only after its data has arrived.
-static void publish(struct device *device, struct device_copy *copy, enum device_object kind,
-                    GLuint name) {
-    glFinish();
-    struct device_copy made = {device, name};
-    if (glGetError() != GL_NO_ERROR) {
-        device_copy_discard(&made, kind);
-        return;
+static GLuint create_plain_texture(const void *texture) {
+    return create_mipmapped(texture, GL_RGBA8);
+}
+
+static GLuint create_srgb_texture(const void *texture) {
+    return create_mipmapped(texture, GL_SRGB8_ALPHA8);
+}
+
+static GLuint create_sheet(const void *source) {
+    const struct sheet *sheet = source;
+    GLuint name;
+    glCreateTextures(GL_TEXTURE_2D, 1, &name);
+    glTextureStorage2D(name, 1, GL_R32I, sheet->width, sheet->height);
+    glTextureSubImage2D(name, 0, 0, 0, sheet->width, sheet->height, GL_RED_INTEGER, GL_INT,
+                        sheet->words);
+    glTextureParameteri(name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTextureParameteri(name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return name;
+}
+
+static GLuint upload_once(struct device *device, struct device_copy *copy, enum device_object kind,
+                          GLuint (*create)(const void *source), const void *source) {
+    if (copy->name)
+        return copy->name;
+    pthread_mutex_lock(&device->upload_lock);
+    if (!copy->name) {
+        struct device_copy made = {device, create(source)};
+        glFinish(); // another context may use the object only after its data has arrived
+        if (glGetError() == GL_NO_ERROR) {
+            copy->device = device;
+            copy->name = made.name;
+        } else {
+            device_copy_discard(&made, kind);
+        }
     }
-    copy->device = device;
-    copy->name = name;
+    pthread_mutex_unlock(&device->upload_lock);
+    return copy->name;
 }
 
 GLuint upload_mesh(struct device *device, struct mesh *mesh) {
-    if (!mesh->copy.name) {
-        pthread_mutex_lock(&device->upload_lock);
-        if (!mesh->copy.name)
-            publish(device, &mesh->copy, DEVICE_BUFFER, create_buffer(mesh));
-        pthread_mutex_unlock(&device->upload_lock);
-    }
-    return mesh->copy.name;
+    return upload_once(device, &mesh->copy, DEVICE_BUFFER, create_buffer, mesh);
 }
 
 GLuint upload_texture(struct device *device, struct texture *texture, bool as_srgb) {
-    struct device_copy *copy = &texture->copies[as_srgb];
-    if (!copy->name) {
-        pthread_mutex_lock(&device->upload_lock);
-        if (!copy->name)
-            publish(device, copy, DEVICE_TEXTURE, create_texture(texture, as_srgb));
-        pthread_mutex_unlock(&device->upload_lock);
-    }
-    return copy->name;
+    return upload_once(device, &texture->copies[as_srgb], DEVICE_TEXTURE,
+                       as_srgb ? create_srgb_texture : create_plain_texture, texture);
+}
+
+GLuint upload_sheet(struct device *device, struct sheet *sheet) {
+    return upload_once(device, &sheet->copy, DEVICE_TEXTURE, create_sheet, sheet);
 }

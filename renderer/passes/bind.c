@@ -6,34 +6,58 @@
 #include "renderer/passes/draw.h"
 
 #include <stdio.h>
+#include <string.h>
 
-enum { PLACEMENT_LOCATION = 0, FACTORS_LOCATION = 7 };
+enum { PLACEMENT_LOCATION = 0, FACTORS_LOCATION = 10, UV_ROWS_LOCATION = 15 };
 
-static unsigned variant_of(const struct item *item, unsigned features) {
-    const struct material *material = item->material;
-    if (material->alpha_mode == ALPHA_MASK)
+static bool same_map(const struct map *a, const struct map *b) {
+    return a->texture == b->texture && a->uv_set == b->uv_set && !a->is_moved && !b->is_moved &&
+           a->sampler.wrap_u == b->sampler.wrap_u && a->sampler.wrap_v == b->sampler.wrap_v;
+}
+
+static unsigned variant_of(const struct draw *draw, unsigned features) {
+    const struct material *material = draw->item->material;
+    const struct mesh *mesh = draw->item->mesh;
+    if (draw->alphas.least > 0)
         features |= FEATURE_MASKED;
-    bool needs_color = features & (FEATURE_COLORS | FEATURE_MASKED);
-    const bool needed[MAP_COUNT] = {needs_color, features & FEATURE_COLORS,
-                                    features & (FEATURE_EMISSION | FEATURE_LAYER)};
-    for (int slot = 0; slot < MAP_COUNT; slot++)
-        if (needed[slot] && material->maps[slot].texture)
+    bool colors = features & FEATURE_COLORS,
+         needs_alpha = features & (FEATURE_COLORS | FEATURE_MASKED);
+    // Occlusion usually shares a texture with roughness, and each lookup costs llvmpipe dearly.
+    bool packs_occlusion =
+        material->maps[MAP_OCCLUSION].texture && !material->is_specular_glossiness &&
+        same_map(&material->maps[MAP_OCCLUSION], &material->maps[MAP_METALLIC_ROUGHNESS]);
+    const bool needed[MAP_COUNT] = {
+        [MAP_COLOR] = needs_alpha,
+        [MAP_METALLIC_ROUGHNESS] = colors,
+        [MAP_EMISSION] = features & FEATURE_EMISSION,
+        [MAP_NORMAL] = colors && mesh->attributes[ATTRIBUTE_TANGENT],
+        [MAP_OCCLUSION] = colors && !packs_occlusion,
+        [MAP_TRANSMISSION] = features & FEATURE_PEELING,
+    };
+    for (int slot = 0; slot < MAP_COUNT; slot++) {
+        const struct map *map = &material->maps[slot];
+        if (needed[slot] && map->texture)
             features |= FEATURE_MAPS | FEATURE_COLOR_MAP << slot |
-                        (material->maps[slot].uv_set > 0 ? FEATURE_SECOND_UV : 0);
-    if (needs_color && item->mesh->attributes[ATTRIBUTE_COLOR])
+                        (map->uv_set > 0 || map->is_moved ? FEATURE_MOVED_UVS : 0);
+    }
+    if (needs_alpha && mesh->attributes[ATTRIBUTE_COLOR])
         features |= FEATURE_VERTEX_COLORS;
+    if (colors)
+        features |= (packs_occlusion ? FEATURE_PACKED_OCCLUSION : 0) |
+                    (material->is_specular_glossiness ? FEATURE_SPECULAR_GLOSSINESS : 0);
     return features;
 }
 
 static GLuint program_of(struct context *context, unsigned variant) {
-    if (!context->surface_programs[variant]) {
+    GLuint *program = context_surface_program(context, variant);
+    if (!*program) {
 #define DEFINE_FORMAT(name, bit) "#define " #name " %u\n"
 #define DEFINE_VALUE(name, bit) , variant >> (bit)&1
-        char defines[512];
+        char defines[1024];
         snprintf(defines, sizeof defines, FEATURES(DEFINE_FORMAT) FEATURES(DEFINE_VALUE));
-        context->surface_programs[variant] = program_build(PROGRAM_SURFACE, defines);
+        *program = program_build(PROGRAM_SURFACE, defines);
     }
-    return context->surface_programs[variant];
+    return *program;
 }
 
 static bool bind_mesh(struct context *context, struct mesh *mesh) {
@@ -49,28 +73,40 @@ static bool bind_mesh(struct context *context, struct mesh *mesh) {
 }
 
 static bool bind_maps(struct frame *frame, const struct material *material, unsigned variant) {
+    float uv_rows[MAP_COUNT][2][4] = {{{0}}};
     for (int slot = 0; slot < MAP_COUNT; slot++) {
         if (!(variant & FEATURE_COLOR_MAP << slot))
             continue;
         const struct map *map = &material->maps[slot];
-        bool as_srgb =
-            slot != MAP_METALLIC_ROUGHNESS && frame->look->shading != SHADING_DRAKE_PHONG;
-        GLuint texture = upload_texture(frame->context->device, map->texture, as_srgb);
+        bool is_color = slot == MAP_COLOR || slot == MAP_EMISSION ||
+                        (slot == MAP_METALLIC_ROUGHNESS && material->is_specular_glossiness);
+        GLuint texture = upload_texture(frame->context->device, map->texture,
+                                        is_color && frame->look->shading != SHADING_DRAKE_PHONG);
         if (!texture)
             return false;
         glBindTextureUnit(FIRST_MAP_UNIT + slot, texture);
         glBindSampler(FIRST_MAP_UNIT + slot, context_sampler(frame->context, map->sampler));
+        for (int row = 0; row < 2; row++)
+            for (int i = 0; i < 3; i++)
+                uv_rows[slot][row][i] =
+                    map->is_moved ? map->uv_transform[row][i] : (float)(row == i);
+        uv_rows[slot][0][3] = (float)map->uv_set;
     }
+    if (variant & FEATURE_MOVED_UVS)
+        glUniform4fv(UV_ROWS_LOCATION, 2 * MAP_COUNT, **uv_rows);
     return true;
 }
 
-static void set_factors(const struct frame *frame, const struct item *item) {
-    const struct material *m = item->material;
-    float factors[4][4] = {
+static void set_factors(const struct frame *frame, const struct draw *draw) {
+    const struct material *m = draw->item->material;
+    bool unlit = m->unlit || !draw->item->mesh->has_normals;
+    float kind = m->is_ground ? MATERIAL_GROUND : unlit ? MATERIAL_UNLIT : MATERIAL_LIT;
+    float factors[5][4] = {
         {m->color[0], m->color[1], m->color[2], m->color[3]},
-        {m->emission[0], m->emission[1], m->emission[2], m->alpha_cutoff},
-        {m->metallic, m->roughness, m->unlit, (float)item->label},
-        {(float)m->maps[0].uv_set, (float)m->maps[1].uv_set, (float)m->maps[2].uv_set},
+        {m->emission[0], m->emission[1], m->emission[2], m->transmission},
+        {m->metallic, m->roughness, kind, (float)draw->item->label},
+        {draw->alphas.least, draw->alphas.limit, m->normal_scale, m->occlusion_strength},
+        {m->specular[0], m->specular[1], m->specular[2], m->alpha_mode != ALPHA_BLEND},
     };
     for (int i = 0; i < 3 && frame->look->shading == SHADING_PBR; i++) {
         if (m->color_is_srgb)
@@ -85,7 +121,7 @@ static void set_factors(const struct frame *frame, const struct item *item) {
 static void set_placement(const struct frame *frame, const struct draw *draw) {
     const struct view *view = &frame->view;
     struct affine for_normals = affine_for_normals(&draw->to_camera);
-    float placement[7][4];
+    float placement[10][4];
     for (int i = 0; i < 4; i++) {
         struct vec3 v = affine_column(&draw->to_camera, i);
         double one = i == 3, w = view->orthographic ? one : v.z;
@@ -95,27 +131,30 @@ static void set_placement(const struct frame *frame, const struct draw *draw) {
             (float)(view->orthographic ? (view->far * one - v.z) / (view->far - view->near)
                                        : view->near * one);
         placement[3][i] = (float)w;
-        for (int row = 0; row < 3; row++)
+        for (int row = 0; row < 3; row++) {
             placement[4 + row][i] = (float)for_normals.m[row][i];
+            placement[7 + row][i] = (float)draw->to_camera.m[row][i];
+        }
     }
+    placement[9][3] = draw->mirrored ? -1 : 1;
     glUniform4fv(PLACEMENT_LOCATION, COUNT_OF(placement), *placement);
 }
 
 bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous,
                unsigned features) {
     const struct item *item = draw->item;
-    unsigned variant = variant_of(item, features);
+    unsigned variant = variant_of(draw, features);
     GLuint program = program_of(frame->context, variant);
     if (!frame_require(frame, program, RENDER_DEVICE_FAILED))
         return false;
+    glUseProgram(program);
     bool same_mesh = previous && previous->item->mesh == item->mesh;
     bool bound = (same_mesh || bind_mesh(frame->context, item->mesh)) &&
-                 bind_maps(frame, item->material, variant);
+                 (!(variant & FEATURE_MAPS) || bind_maps(frame, item->material, variant));
     if (!frame_require(frame, bound, RENDER_OUT_OF_MEMORY))
         return false;
-    glUseProgram(program);
     set_placement(frame, draw);
     if (variant & (FEATURE_COLORS | FEATURE_LABELS | FEATURE_MASKED))
-        set_factors(frame, item);
+        set_factors(frame, draw);
     return true;
 }

@@ -110,7 +110,7 @@ static void schedule_add(struct schedule *schedule, struct run run, size_t eleme
     }
 }
 
-static void close_gaps(const struct culler *culler) {
+static size_t close_gaps(const struct culler *culler) {
     size_t next = 0;
     for (int i = 0; i < culler->triangles.run_count; i++) {
         const struct run *run = &culler->triangles.runs[i];
@@ -121,13 +121,15 @@ static void close_gaps(const struct culler *culler) {
         run->draw->index_count += indices;
         next += indices;
     }
+    return next;
 }
 
-uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area) {
+uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area,
+                         size_t *index_count) {
     size_t vertices = 0, triangles = 0;
     for (size_t i = 0; i < count; i++) {
         vertices += roundup(draws[i].item->mesh->vertex_count, MOST_LANES);
-        triangles += draws[i].item->mesh->triangle_count;
+        triangles += mesh_element_count(draws[i].item->mesh);
     }
     struct culler culler = {.frame = frame, .area = area};
     culler.x = malloc((2 * vertices + 1) * sizeof *culler.x);
@@ -140,17 +142,19 @@ uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, 
         vertices = triangles = 0;
         for (struct draw *draw = draws; draw < draws + count; draw++) {
             const struct mesh *mesh = draw->item->mesh;
+            if (mesh->topology != TRIANGLES)
+                continue;
             schedule_add(&culler.vertices, (struct run){.draw = draw, .place = vertices},
                          mesh->vertex_count);
             schedule_add(&culler.triangles,
                          (struct run){.draw = draw, .place = triangles, .vertices_place = vertices},
-                         mesh->triangle_count);
+                         mesh_element_count(mesh));
             vertices += roundup(mesh->vertex_count, MOST_LANES);
-            triangles += mesh->triangle_count;
+            triangles += mesh_element_count(mesh);
         }
         frame_parallel(frame, culler.vertices.piece_count, project_piece, &culler);
         if (frame_parallel(frame, culler.triangles.piece_count, test_piece, &culler))
-            close_gaps(&culler);
+            *index_count = close_gaps(&culler);
     }
     free(culler.x);
     free(culler.vertices.runs);

@@ -6,7 +6,7 @@
 
 // All contexts share one llvmpipe rasteriser, which takes one batch at a time. Bands and batches of
 // these sizes keep a small request from waiting long behind a large one.
-enum { PIXELS_A_BAND = 1 << 21, TRIANGLES_A_BATCH = 1 << 19 };
+enum { PIXELS_A_BAND = 1 << 21, TRIANGLES_A_BATCH = 1 << 19, POINT_PIXELS = 2 };
 
 // Whether a box of the camera frame reaches into the part of the frustum over `area`.
 static bool may_show(const struct view *view, struct box b, struct rect area) {
@@ -38,38 +38,68 @@ static bool may_be_seen_inside(const struct frame *frame, const struct draw *dra
            b.min.y <= a.max.y && b.min.z <= a.max.z;
 }
 
-static struct draw draw_of(const struct frame *frame, const struct item *item, bool blends) {
+// An empty range leaves the item out.
+static struct alphas alphas_of(const struct frame *frame, const struct item *item,
+                               enum surfaces surfaces) {
+    const float faint = 0.002F, solid = 0.998F, beyond = 3;
+    const struct alphas none = {0, 0};
+    const struct material *material = item->material;
+    if (material->is_ground && surfaces != OPAQUE_SURFACES)
+        return none;
+    bool blends = material->alpha_mode == ALPHA_BLEND, transmits = material->transmission > 0;
+    float least = blends ? faint : material->alpha_mode == ALPHA_MASK ? material->alpha_cutoff : 0;
+    // Blended materials are often solid but for their edges, and there they take part in SSAO.
+    bool is_partly_solid = blends && !transmits && material->color[3] >= solid;
+    switch (surfaces) {
+    case OPAQUE_SURFACES:
+        return is_partly_solid       ? (struct alphas){solid, beyond}
+               : blends || transmits ? none
+                                     : (struct alphas){least, beyond};
+    case NEXT_LAYER:
+        return blends || transmits ? (struct alphas){least, is_partly_solid ? solid : beyond}
+                                   : none;
+    case SHADOWING_SURFACES:
+        if (item->mesh->topology != TRIANGLES || material->transmission > 0.5F ||
+            (blends && frame->look->shading != SHADING_PBR))
+            return none;
+        return (struct alphas){blends ? 0.5F : least, beyond};
+    default:
+        return (struct alphas){least, beyond};
+    }
+}
+
+static struct draw draw_of(const struct frame *frame, const struct item *item,
+                           enum surfaces surfaces) {
     struct draw draw = {.item = item,
-                        .to_camera = affine_multiply(&frame->from_world, &item->to_world)};
+                        .to_camera = affine_multiply(&frame->from_world, &item->to_world),
+                        .alphas = alphas_of(frame, item, surfaces)};
     draw.bounds = box_transform(item->mesh->bounds, &draw.to_camera);
     double determinant = affine_determinant(&item->to_world);
     draw.mirrored = determinant < 0;
-    bool sealed = item->mesh->solid && determinant != 0 && !blends &&
-                  item->material->alpha_mode != ALPHA_MASK && !may_be_seen_inside(frame, &draw);
-    draw.hides_back_faces = sealed || !item->material->double_sided;
-    // By the far side, so that floors and walls come after what stands in front of them.
-    draw.order = blends ? -box_centre(draw.bounds).z : draw.bounds.max.z;
+    bool sealed = item->mesh->solid && determinant != 0 && surfaces != NEXT_LAYER &&
+                  draw.alphas.least <= 0 && !may_be_seen_inside(frame, &draw);
+    draw.hides_back_faces =
+        sealed || (!item->material->double_sided && surfaces != SHADOWING_SURFACES);
     return draw;
 }
 
+// By the far side, so that floors and walls come after what stands in front of them.
 static int compare_draws(const void *a, const void *b) {
     const struct draw *first = a, *second = b;
-    if (first->order != second->order)
-        return first->order < second->order ? -1 : 1;
+    if (first->bounds.max.z != second->bounds.max.z)
+        return first->bounds.max.z < second->bounds.max.z ? -1 : 1;
     return (first->item > second->item) - (first->item < second->item);
 }
 
-static void issue(const struct draw *draw, size_t index_count, size_t byte_offset, bool blends) {
+static void issue(const struct draw *draw, size_t index_count, size_t byte_offset) {
+    static const GLenum modes[] = {
+        [POINTS] = GL_POINTS, [LINES] = GL_LINES, [TRIANGLES] = GL_TRIANGLES};
     const void *offset = (const void *)byte_offset; // NOLINT(performance-no-int-to-ptr): GL's way
-    (draw->hides_back_faces || blends ? glEnable : glDisable)(GL_CULL_FACE);
+    (draw->hides_back_faces ? glEnable : glDisable)(GL_CULL_FACE);
     // GL's rows run upwards and ours downwards, which reverses every winding.
     glFrontFace(draw->mirrored ? GL_CCW : GL_CW);
-    if (blends && !draw->hides_back_faces) {
-        glCullFace(GL_FRONT);
-        glDrawElements(GL_TRIANGLES, (GLsizei)index_count, GL_UNSIGNED_INT, offset);
-        glCullFace(GL_BACK);
-    }
-    glDrawElements(GL_TRIANGLES, (GLsizei)index_count, GL_UNSIGNED_INT, offset);
+    glDrawElements(modes[draw->item->mesh->topology], (GLsizei)index_count, GL_UNSIGNED_INT,
+                   offset);
 }
 
 static void draw_batch(struct frame *frame, struct draw *draws, size_t count, struct rect area,
@@ -77,28 +107,26 @@ static void draw_batch(struct frame *frame, struct draw *draws, size_t count, st
     struct context *context = frame->context;
     bool culls = !frame->uses_shaders;
     if (culls) {
-        uint32_t *kept = cull_triangles(frame, draws, count, area);
-        size_t total = draws[count - 1].first_index + draws[count - 1].index_count;
+        size_t total = 0;
+        uint32_t *kept = cull_triangles(frame, draws, count, area, &total);
         if (kept)
             glNamedBufferData(context->index_buffer, (GLsizeiptr)(total * sizeof *kept), kept,
                               GL_STREAM_DRAW);
         free(kept);
-        glVertexArrayElementBuffer(context->mesh_arrays, context->index_buffer);
     }
     const struct draw *previous = NULL;
     for (const struct draw *draw = draws; draw < draws + count && frame_is_well(frame); draw++) {
         const struct mesh *mesh = draw->item->mesh;
-        if ((culls && draw->index_count == 0) || !bind_draw(frame, draw, previous, features))
+        bool is_culled = culls && mesh->topology == TRIANGLES;
+        if ((is_culled && draw->index_count == 0) || !bind_draw(frame, draw, previous, features))
             continue;
-        if (culls) {
-            issue(draw, draw->index_count, draw->first_index * sizeof(uint32_t),
-                  features & FEATURE_LAYER);
-        } else {
-            glVertexArrayElementBuffer(context->mesh_arrays, mesh->copy.name);
-            issue(draw, 3 * mesh->triangle_count,
-                  (size_t)((const char *)mesh->indices - (const char *)mesh->data),
-                  features & FEATURE_LAYER);
-        }
+        glVertexArrayElementBuffer(context->mesh_arrays,
+                                   is_culled ? context->index_buffer : mesh->copy.name);
+        if (is_culled)
+            issue(draw, draw->index_count, draw->first_index * sizeof(uint32_t));
+        else
+            issue(draw, mesh->index_count,
+                  (size_t)((const char *)mesh->indices - (const char *)mesh->data));
         previous = draw;
     }
     glFlush();
@@ -113,7 +141,7 @@ static void draw_band(struct frame *frame, const struct draw *draws, size_t coun
         if (may_show(&frame->view, draws[i].bounds, band)) {
             batch[batched++] = draws[i];
             const struct mesh *mesh = draws[i].item->mesh;
-            triangles += MAX(mesh->triangle_count, mesh->vertex_count);
+            triangles += MAX(mesh_element_count(mesh), mesh->vertex_count);
         }
         if (batched > 0 && (triangles >= TRIANGLES_A_BATCH || i == count - 1)) {
             draw_batch(frame, batch, batched, band, features);
@@ -132,13 +160,14 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
     }
     size_t count = 0;
     for (const struct item *item = scene->items; item < scene->items + scene->item_count; item++) {
-        bool translucent = item->material->alpha_mode == ALPHA_BLEND;
-        if (surfaces & (translucent ? TRANSLUCENT_SURFACES : OPAQUE_SURFACES))
-            draws[count++] = draw_of(frame, item, features & FEATURE_LAYER);
+        draws[count] = draw_of(frame, item, surfaces);
+        count += draws[count].alphas.least < draws[count].alphas.limit;
     }
     qsort(draws, count, sizeof *draws, compare_draws);
 
     glBindVertexArray(frame->context->mesh_arrays);
+    glPointSize((float)(POINT_PIXELS * frame->magnification));
+    glLineWidth((float)frame->magnification);
     glEnable(GL_DEPTH_TEST);
     glEnable(GL_SCISSOR_TEST);
     int bands = frame->uses_shaders ? 1 : howmany(view->width * view->height, PIXELS_A_BAND);

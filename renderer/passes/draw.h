@@ -9,25 +9,35 @@
     X(COLORS, 1)                                                                                   \
     X(EMISSION, 2)                                                                                 \
     X(LABELS, 3)                                                                                   \
-    X(LAYER, 4)                                                                                    \
+    X(PEELING, 4)                                                                                  \
     X(COLOR_MAP, 5)                                                                                \
     X(METALLIC_ROUGHNESS_MAP, 6)                                                                   \
     X(EMISSION_MAP, 7)                                                                             \
-    X(MAPS, 8)                                                                                     \
-    X(SECOND_UV, 9)                                                                                \
-    X(VERTEX_COLORS, 10)                                                                           \
-    X(MASKED, 11)
+    X(NORMAL_MAP, 8)                                                                               \
+    X(OCCLUSION_MAP, 9)                                                                            \
+    X(TRANSMISSION_MAP, 10)                                                                        \
+    X(MAPS, 11)                                                                                    \
+    X(MOVED_UVS, 12)                                                                               \
+    X(VERTEX_COLORS, 13)                                                                           \
+    X(MASKED, 14)                                                                                  \
+    X(PACKED_OCCLUSION, 15)                                                                        \
+    X(SPECULAR_GLOSSINESS, 16)
 
 #define FEATURE_ENUM(name, bit) FEATURE_##name = 1 << (bit),
 enum feature { FEATURES(FEATURE_ENUM) };
+
+// Fragments are drawn whose alpha is at least `least` and below `limit`.
+struct alphas {
+    float least, limit;
+};
 
 // One item, as one view sees it.
 struct draw {
     const struct item *item;
     struct affine to_camera;
     struct box bounds; // in the camera frame
+    struct alphas alphas;
     bool mirrored, hides_back_faces;
-    double order;
     size_t first_index, index_count; // within the indices that culling kept
 };
 
@@ -38,4 +48,5 @@ bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *
                unsigned features);
 
 // The indices of the triangles of `draws` that may show within `area`, to be freed by the caller.
-uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area);
+uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area,
+                         size_t *index_count);

@@ -28,13 +28,17 @@ static void set_depth_mapping(struct frame *frame) {
     u->window_depth_of_nothing = 0;
 }
 
-void frame_set_view(struct frame *frame, const struct view *view) {
+void frame_set_size(struct frame *frame, int width, int height) {
+    frame->uniforms.width = frame->view.width = width;
+    frame->uniforms.height = frame->view.height = height;
+    frame->stride = roundup(width, MOST_LANES);
+}
+
+static void set_view(struct frame *frame, const struct view *view) {
     frame->view = *view;
     frame->from_world = affine_rigid_inverse(&view->to_world);
-    frame->stride = roundup(view->width, MOST_LANES);
+    frame_set_size(frame, view->width, view->height);
     struct Uniforms *u = &frame->uniforms;
-    u->width = view->width;
-    u->height = view->height;
     u->orthographic = view->orthographic;
     u->fx = (float)view->fx;
     u->fy = (float)view->fy;
@@ -42,12 +46,29 @@ void frame_set_view(struct frame *frame, const struct view *view) {
     u->cy = (float)view->cy;
     u->inverse_fx = (float)(1 / view->fx);
     u->inverse_fy = (float)(1 / view->fy);
-    for (size_t row = 0; row < 3; row++)
-        vec3_to_floats(affine_row(&view->to_world, (int)row), u->to_world + 3 * row);
+    affine_to_floats(&view->to_world, u->to_world);
     set_depth_mapping(frame);
 }
 
+struct frame frame_derive(const struct frame *parent, const struct view *view) {
+    struct frame frame = {.renderer = parent->renderer,
+                          .context = parent->context,
+                          .scene = parent->scene,
+                          .traits = parent->traits,
+                          .look = parent->look,
+                          .magnification = parent->magnification,
+                          .uses_shaders = parent->renderer->uses_shaders,
+                          .deadline = parent->deadline,
+                          .status = parent->status};
+    set_view(&frame, view);
+    return frame;
+}
+
 void frame_free(struct frame *frame) {
+    for (int i = 0; i < MOST_SHADOWS; i++) {
+        resource_release(frame->shadows[i].map);
+        frame->shadows[i].map = NULL;
+    }
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         frame_drop(frame, plane);
 }
@@ -93,6 +114,14 @@ void *frame_take(struct frame *frame, enum plane plane) {
     void *pixels = frame->planes[plane];
     frame->planes[plane] = NULL;
     return pixels;
+}
+
+void frame_swap(struct frame *frame, enum plane a, enum plane b) {
+    if (frame->uses_shaders)
+        context_swap_targets(frame->context, a, b);
+    void *swapped = frame->planes[a];
+    frame->planes[a] = frame->planes[b];
+    frame->planes[b] = swapped;
 }
 
 void frame_drop(struct frame *frame, enum plane plane) {

@@ -4,11 +4,23 @@
 #include "renderer/gl/context.h"
 #include "renderer/renderer.h"
 
+enum { MOST_TILES = 6 };
+
+struct shadow {
+    const struct light *light;
+    struct sheet *map; // NULL when nothing can cast
+    struct view tiles[MOST_TILES];
+    double least_caster_widths[MOST_TILES];
+    int tile_count;
+};
+
 struct frame {
     struct renderer *renderer;
     struct context *context;
     const struct scene *scene;
+    struct traits traits;
     const struct look *look;
+    int magnification; // over the picture that it is for
     struct view view;
     struct affine from_world;
     struct Uniforms uniforms;
@@ -16,13 +28,18 @@ struct frame {
     bool uses_shaders;         // then planes are the context's textures until they are taken
     void *planes[PLANE_COUNT]; // in host memory
     int stride;
+    bool has_joins; // for the G-buffer as it is now
+    struct sheet *sheets[SHEET_COUNT];
+    struct shadow shadows[MOST_SHADOWS];
 
     double deadline;
     enum render_status status; // once it is not RENDER_OK, every pass does nothing
 };
 
-// Sets the view, and the uniforms that follow from it.
-void frame_set_view(struct frame *frame, const struct view *view);
+// A frame of another view, for the same request.
+struct frame frame_derive(const struct frame *parent, const struct view *view);
+// For a frame that only runs screen passes, while it has no planes.
+void frame_set_size(struct frame *frame, int width, int height);
 void frame_free(struct frame *frame);
 
 static inline bool frame_is_well(const struct frame *frame) {
@@ -44,5 +61,6 @@ void *frame_plane(struct frame *frame, enum plane plane);
 void frame_collect(struct frame *frame, enum plane plane);
 // Hands over a finished plane, to be freed by the caller.
 void *frame_take(struct frame *frame, enum plane plane);
+void frame_swap(struct frame *frame, enum plane a, enum plane b);
 // Says that no later pass reads the plane, so that its memory serves the next one.
 void frame_drop(struct frame *frame, enum plane plane);

@@ -1,46 +1,57 @@
 #include "renderer/base/common.h"
 #include "renderer/passes/draw.h"
 
-bool scene_has_translucency(const struct scene *scene) {
-    for (size_t i = 0; i < scene->item_count; i++)
-        if (scene->items[i].material->alpha_mode == ALPHA_BLEND)
-            return true;
-    return false;
-}
-
-static bool scene_emits(const struct scene *scene) {
-    for (size_t i = 0; i < scene->item_count; i++) {
-        const float *emission = scene->items[i].material->emission;
-        if (emission[0] > 0 || emission[1] > 0 || emission[2] > 0)
-            return true;
-    }
-    return false;
-}
-
-void geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers) {
-    if (!frame_is_well(frame))
-        return;
-    unsigned features = 0;
+static unsigned features_for(const struct frame *frame, enum surfaces surfaces, unsigned buffers) {
+    unsigned features = surfaces == NEXT_LAYER ? FEATURE_PEELING : 0;
     if (buffers & (1U << BUFFER_COLOR | 1U << BUFFER_AO | 1U << BUFFER_NORMAL))
         features |= FEATURE_NORMALS;
     if (buffers & 1U << BUFFER_COLOR)
-        features |= FEATURE_COLORS | (scene_emits(frame->scene) ? FEATURE_EMISSION : 0);
-    if (buffers & 1U << BUFFER_LABEL)
-        features |= FEATURE_LABELS;
-    frame->uniforms.has_emission = (features & FEATURE_EMISSION) != 0;
+        features |= FEATURE_COLORS | (frame->traits.has_emission ? FEATURE_EMISSION : 0);
+    return features | (buffers & 1U << BUFFER_LABEL ? FEATURE_LABELS : 0);
+}
+
+// False when no fragment of a layer is left.
+static bool draw_layer(struct frame *frame, unsigned features) {
+    struct context *context = frame->context;
+    glBindTextureUnit(PLANE_opaque_window_depth,
+                      context_target(context, PLANE_opaque_window_depth));
+    glBindTextureUnit(PLANE_peeled_window_depth,
+                      context_target(context, PLANE_peeled_window_depth));
+    glBeginQuery(GL_ANY_SAMPLES_PASSED, context->query);
+    draw_surfaces(frame, NEXT_LAYER, features);
+    glEndQuery(GL_ANY_SAMPLES_PASSED);
+    glBindTextures(0, PLANE_COUNT, NULL);
+    GLuint any_passed = 0;
+    glGetQueryObjectuiv(context->query, GL_QUERY_RESULT, &any_passed);
+    return any_passed;
+}
+
+bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers) {
+    if (!frame_is_well(frame))
+        return false;
+    unsigned features = features_for(frame, surfaces, buffers);
+    struct Uniforms *u = &frame->uniforms;
+    u->has_emission = (features & FEATURE_EMISSION) != 0;
+    u->has_shading_normal = features & FEATURE_COLORS && frame->traits.has_normal_maps;
+    frame->has_joins = false;
 
     // By the output locations of surface.frag. Only depth is cleared: it masks the others.
     const enum plane outputs[] = {
         features & FEATURE_NORMALS ? PLANE_normal : PLANE_COUNT,
         features & FEATURE_COLORS ? PLANE_base_color : PLANE_COUNT,
         features & FEATURE_COLORS ? PLANE_material : PLANE_COUNT,
-        features & FEATURE_EMISSION ? PLANE_emission : PLANE_COUNT,
+        u->has_emission ? PLANE_emission : PLANE_COUNT,
         features & FEATURE_LABELS ? PLANE_label : PLANE_COUNT,
+        u->has_shading_normal ? PLANE_shading_normal : PLANE_COUNT,
+        features & FEATURE_PEELING ? PLANE_translucency : PLANE_COUNT,
     };
+    context_use_size(frame->context, frame->view.width, frame->view.height);
     context_draw_into(frame->context, outputs, COUNT_OF(outputs), true);
-    if (surfaces & OPAQUE_SURFACES)
-        glClearBufferfv(GL_DEPTH, 0, &frame->uniforms.window_depth_of_nothing);
-    draw_surfaces(frame, surfaces, features);
+    glClearBufferfv(GL_DEPTH, 0, &u->window_depth_of_nothing);
+    if (surfaces != NEXT_LAYER)
+        draw_surfaces(frame, surfaces, features);
+    else if (!draw_layer(frame, features))
+        return false;
 
     frame_collect(frame, PLANE_window_depth);
     screen_pass(frame, PASS_linear_depth, NO_TABLE);
@@ -48,4 +59,5 @@ void geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i] != PLANE_COUNT)
             frame_collect(frame, outputs[i]);
+    return frame_is_well(frame);
 }

@@ -147,15 +147,22 @@ union word {
 
 // Each takes the source pixel at or before the place, and the offset from it.
 
-static union word blend_color(const union word *p, ptrdiff_t stride, float dx, float dy) {
-    uint32_t right = (uint32_t)(dx * 256 + 0.5F), down = (uint32_t)(dy * 256 + 0.5F), blended = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-        uint32_t upper =
-            (p[0].bits >> shift & 255) * (256 - right) + (p[1].bits >> shift & 255) * right;
-        uint32_t lower = (p[stride].bits >> shift & 255) * (256 - right) +
-                         (p[stride + 1].bits >> shift & 255) * right;
-        blended |= (upper * (256 - down) + lower * down + 32768) >> 16 << shift;
+static union word blend_color(const union word *p, ptrdiff_t stride, float dx, float dy,
+                              bool has_alpha) {
+    const uint32_t corners[] = {p[0].bits, p[1].bits, p[stride].bits, p[stride + 1].bits};
+    const float weights[] = {(1 - dx) * (1 - dy), dx * (1 - dy), (1 - dx) * dy, dx * dy};
+    float sums[4] = {0};
+    for (int i = 0; i < 4; i++) {
+        float weight = weights[i] * (has_alpha ? (float)(corners[i] >> 24) : 255);
+        const float channels[] = {(float)(corners[i] & 255), (float)(corners[i] >> 8 & 255),
+                                  (float)(corners[i] >> 16 & 255), 1};
+        for (int c = 0; c < 4; c++)
+            sums[c] += weight * channels[c];
     }
+    float scale = 1 / MAX(sums[3], 1e-6F);
+    uint32_t blended = (uint32_t)(sums[3] + 0.5F) << 24;
+    for (int c = 0; c < 3; c++)
+        blended |= (uint32_t)(sums[c] * scale + 0.5F) << 8 * c;
     return (union word){blended};
 }
 
@@ -210,7 +217,8 @@ static void resample_row(void *argument, int row) {
         int column = (int)(x + rounding), line = (int)(y + rounding);
         const union word *p = r.from + line * stride + column;
         float dx = x - (float)column, dy = y - (float)line;
-        out[i] = r.resampling == BLEND_COLOR     ? blend_color(p, stride, dx, dy)
+        out[i] = r.resampling == BLEND_COLOR
+                     ? blend_color(p, stride, dx, dy, r.frame->look->behind == BEHIND_NOTHING)
                  : r.resampling == BLEND_AO      ? blend_number(p, stride, dx, dy)
                  : r.resampling == NEAREST_DEPTH ? extend_depth(p, stride, dx, dy)
                                                  : *p;

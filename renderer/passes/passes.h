@@ -3,14 +3,24 @@
 
 #include "renderer/passes/frame.h"
 
-enum surfaces { OPAQUE_SURFACES = 1, TRANSLUCENT_SURFACES = 2, ALL_SURFACES = 3 };
+// Which surfaces a geometry pass draws.
+enum surfaces {
+    OPAQUE_SURFACES, // with the ground
+    NEXT_LAYER,      // the translucent ones behind the layer before
+    SENSED_SURFACES, // opaque and translucent alike
+    SHADOWING_SURFACES,
+};
 
-// Draws the nearest of the surfaces, over the opaque ones if they are not among them. Leaves the
-// depth plane, and the others that `buffers` (bits of enum buffer) are made from.
-void geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers);
+// Finds or draws the shadow map of each light that has one. frame_free releases them.
+void shadow_maps_pass(struct frame *frame);
+// Draws the nearest of the surfaces. Leaves the depth plane, and the others that `buffers` (bits of
+// enum buffer) are made from. False when a layer turns out empty.
+bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers);
 // Leaves the ao plane.
 void ssao_pass(struct frame *frame);
-// Lights the translucent surfaces and the G-buffer, and leaves the shaded plane.
+// Leaves a plane for each shadow map.
+void shadows_pass(struct frame *frame);
+// Lights the G-buffer and then the translucent layers, and leaves the shaded plane.
 void shade_pass(struct frame *frame);
 // Moves depth, labels and normals, as the view wants them, into the picture.
 void sensor_pass(struct frame *frame, struct picture *picture);
@@ -18,4 +28,18 @@ void sensor_pass(struct frame *frame, struct picture *picture);
 // Runs one kernel over the frame, as a shader or as vector code.
 void screen_pass(struct frame *frame, enum screen_pass pass, struct table table);
 
-bool scene_has_translucency(const struct scene *scene);
+// A value from many samples, which the pixels of one surface may share.
+struct estimate {
+    enum screen_pass sample_pass, resolve_pass;
+    int sample_count;
+    bool blurs, shares;
+    struct vec3 (*sample)(int index, double scale); // any run of indices is evenly spread
+    double scale;
+    struct table preamble; // comes first in the passes' table
+};
+
+void estimate_pass(struct frame *frame, const struct estimate *estimate);
+
+// Fills a plane of `frame` with the means of the colours of a frame `factor` times as fine.
+void downsample_color(struct frame *frame, enum plane plane, const struct picture *fine,
+                      int factor);

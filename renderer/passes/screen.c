@@ -1,21 +1,24 @@
 #include "renderer/base/common.h"
 #include "renderer/gl/program.h"
+#include "renderer/gl/upload.h"
 #include "renderer/passes/passes.h"
 #include "renderer/vector/vector.h"
 
 #include <stdio.h>
 
-enum { PIXELS_A_PIECE = 8192, PIXELS_A_BAND = 1 << 18 };
+enum { PIXELS_A_PIECE = 8192, LEAST_PIECES = 4, PIXELS_A_BAND = 1 << 18 };
 
-#define DENSE(kernel) "#define PASS " #kernel "\n"
+#define NAMING(kernel) "#define PASS " #kernel "\n"
+#define DENSE(kernel) NAMING(kernel), 1
+#define PAIR(kernel) NAMING(kernel) "#define PAIR\n", 2
 #define SPARSE(kernel)                                                                             \
-    DENSE(kernel)                                                                                  \
-    "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special"               \
-    "\n"
+    NAMING(kernel)                                                                                 \
+    "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special\n", 1
 #define PASS_ROW(kernel, plane, kind) {kind(kernel), PLANE_##plane},
 
 static const struct {
     const char *defines;
+    int output_count;
     enum plane output;
 } passes[] = {SCREEN_PASSES(PASS_ROW)};
 
@@ -36,9 +39,16 @@ static void run_as_shader(struct frame *frame, enum screen_pass pass, struct tab
         return;
     glUseProgram(program);
     context_set_inputs(context, &frame->uniforms, table);
-    context_draw_into(context, &passes[pass].output, 1, false);
+    const enum plane outputs[] = {passes[pass].output, passes[pass].output + 1};
+    context_draw_into(context, outputs, passes[pass].output_count, false);
+    for (int i = 0; i < SHEET_COUNT; i++) {
+        GLuint texture = frame->sheets[i] ? upload_sheet(context->device, frame->sheets[i]) : 0;
+        if (!frame_require(frame, texture || !frame->sheets[i], RENDER_OUT_OF_MEMORY))
+            return;
+        glBindTextureUnit(FIRST_SHEET_UNIT + i, texture);
+    }
     glBindTextures(0, PLANE_COUNT, context->targets[0].textures);
-    glBindTextureUnit(passes[pass].output, 0);
+    glBindTextures(passes[pass].output, passes[pass].output_count, NULL);
     glBindVertexArray(context->empty_arrays);
     glDisable(GL_CULL_FACE);
     // Many small draws, because drivers reset a GPU that one draw keeps busy for too long.
@@ -50,7 +60,7 @@ static void run_as_shader(struct frame *frame, enum screen_pass pass, struct tab
         glFlush();
     }
     glDisable(GL_SCISSOR_TEST);
-    glBindTextures(0, PLANE_COUNT, NULL);
+    glBindTextures(0, FIRST_SHEET_UNIT + SHEET_COUNT, NULL);
     frame_require(frame, seconds_now() <= frame->deadline, RENDER_TIMED_OUT);
 }
 
@@ -72,6 +82,9 @@ static void run_piece(void *argument, int piece) {
         .first_row = piece * job->rows_a_piece,
         .end_row = MIN((piece + 1) * job->rows_a_piece, frame->view.height),
     };
+    for (int i = 0; i < SHEET_COUNT; i++)
+        if (frame->sheets[i])
+            rows.sheets[i] = (struct sheet_words){frame->sheets[i]->words, frame->sheets[i]->width};
     frame->renderer->vector->run_screen_pass(job->pass, &rows);
 }
 
@@ -80,8 +93,12 @@ void screen_pass(struct frame *frame, enum screen_pass pass, struct table table)
         return;
     if (frame->uses_shaders) {
         run_as_shader(frame, pass, table);
-    } else if (frame_plane(frame, passes[pass].output)) {
-        struct vector_job job = {frame, pass, table.values, howmany(PIXELS_A_PIECE, frame->stride)};
+    } else if (frame_plane(frame, passes[pass].output) &&
+               frame_plane(frame, passes[pass].output + passes[pass].output_count - 1)) {
+        struct vector_job job = {
+            frame, pass, table.values,
+            howmany(MIN(PIXELS_A_PIECE, frame->stride * howmany(frame->view.height, LEAST_PIECES)),
+                    frame->stride)};
         frame_parallel(frame, howmany(frame->view.height, job.rows_a_piece), run_piece, &job);
     }
 }

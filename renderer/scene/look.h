@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/base/geometry.h"
+#include "renderer/scene/sheet.h"
 
 #include <stddef.h>
 
@@ -9,7 +10,8 @@ enum shading { SHADING_PBR, SHADING_DRAKE_PHONG, SHADING_DRAKE_PBR };
 enum ao_method { AO_SSAO, AO_OFF };
 enum composite { COMPOSITE_PHYSICAL, COMPOSITE_MULTIPLY };
 enum tone_mapping { TONE_NONE, TONE_NEUTRAL, TONE_FILMIC };
-enum antialias { ANTIALIAS_OFF, ANTIALIAS_FXAA };
+enum antialias { ANTIALIAS_OFF, ANTIALIAS_FXAA, ANTIALIAS_SSAA2, ANTIALIAS_SSAA3, ANTIALIAS_SSAA4 };
+enum behind { BEHIND_COLOR, BEHIND_NOTHING, BEHIND_ENVIRONMENT };
 enum light_type { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
 enum light_frame { FRAME_WORLD, FRAME_CAMERA };
 
@@ -26,7 +28,18 @@ struct light {
     struct vec3 color; // times its intensity
     struct vec3 position, direction;
     struct vec3 attenuation; // constant, linear, quadratic
-    double cone_half_angle_rad;
+    double range;            // 0 for no end
+    double cone_half_angle_rad, inner_half_angle_rad;
+    bool casts_shadows;
+    double softness_rad; // the light's angular radius
+};
+
+// Light from all around, in a frame where +Y is up and +Z the front.
+struct surroundings {
+    struct affine from_world;
+    struct sheet *map;       // from environment_prepare, or NULL for the studio
+    struct vec3 sky, ground; // the studio's walls; `sky` also tints a map
+    double softbox_strength, blur;
 };
 
 // Colours are linear for SHADING_PBR, and as the user wrote them for Drake's looks.
@@ -38,7 +51,15 @@ struct look {
     enum tone_mapping tone_mapping;
     double exposure;
     enum antialias antialias;
-    struct vec3 background, sky, ground;
+    enum behind behind;
+    struct vec3 background;
+    struct surroundings surroundings;
+    int shadow_map_size;
     const struct light *lights;
     size_t light_count;
 };
+
+// How many times finer than the picture its colour is rendered.
+static inline int supersampling_of(const struct look *look) {
+    return look->antialias >= ANTIALIAS_SSAA2 ? 2 + (int)(look->antialias - ANTIALIAS_SSAA2) : 1;
+}

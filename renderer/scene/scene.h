@@ -15,12 +15,23 @@ struct sampler {
 };
 
 // In the order of the fragment shader's samplers.
-enum map_slot { MAP_COLOR, MAP_METALLIC_ROUGHNESS, MAP_EMISSION, MAP_COUNT };
+enum map_slot {
+    MAP_COLOR,
+    MAP_METALLIC_ROUGHNESS,
+    MAP_EMISSION,
+    MAP_NORMAL,
+    MAP_OCCLUSION,
+    MAP_TRANSMISSION,
+    MAP_COUNT
+};
 
 struct map {
     struct texture *texture; // NULL for none
     struct sampler sampler;
+    bool is_named; // by the material, even if the texture was not needed
     int uv_set;
+    bool is_moved; // by uv_transform
+    float uv_transform[2][3];
 };
 
 enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
@@ -32,7 +43,12 @@ struct material {
     float metallic, roughness;
     enum alpha_mode alpha_mode;
     float alpha_cutoff;
+    float transmission, normal_scale, occlusion_strength;
+    // Then MAP_METALLIC_ROUGHNESS holds specular colour and glossiness.
+    bool is_specular_glossiness;
+    float specular[3];
     bool double_sided, unlit;
+    bool is_ground; // shows only shadow and occlusion, and sensors pass through it
     struct map maps[MAP_COUNT];
 };
 
@@ -55,9 +71,18 @@ struct scene {
 struct box scene_bounds(const struct scene *scene, const struct affine *from_world);
 // The world's box around what a camera should frame.
 struct box scene_subject_bounds(const struct scene *scene);
-// How far behind the origin of `from_world`, along its z, a camera must stand to see the subject
-// within the given tangents of its axis.
-double scene_fit(const struct scene *scene, const struct affine *from_world, double tangent_x,
-                 double tangent_y);
+// The vertex of the subject that lies furthest along a direction. There must be an item.
+struct vec3 scene_extreme(const struct scene *scene, struct vec3 direction);
+
+// Features that cost a pass or a plane.
+struct traits {
+    bool has_translucency, has_emission, has_normal_maps, has_ground;
+};
+
+struct traits scene_traits(const struct scene *scene);
+
+static inline bool material_is_translucent(const struct material *material) {
+    return material->alpha_mode == ALPHA_BLEND || material->transmission > 0;
+}
 
 double srgb_to_linear(double encoded);

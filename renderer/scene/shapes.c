@@ -29,7 +29,8 @@ static void add_triangle(struct builder *builder, size_t a, size_t b, size_t c) 
 static struct mesh *squares(size_t faces, double offset) {
     static const struct vec3 normals[] = {{0, 0, 1},  {0, 0, -1}, {1, 0, 0},
                                           {-1, 0, 0}, {0, 1, 0},  {0, -1, 0}};
-    struct builder builder = {.mesh = mesh_allocate(4 * faces, 2 * faces, 1U << ATTRIBUTE_UV0)};
+    struct builder builder = {
+        .mesh = mesh_allocate(TRIANGLES, 4 * faces, 6 * faces, 1U << ATTRIBUTE_UV0)};
     for (size_t face = 0; builder.mesh && face < faces; face++) {
         struct vec3 normal = normals[face];
         struct vec3 up = face < 2 ? (struct vec3){0, 1, 0} : (struct vec3){0, 0, 1};
@@ -63,8 +64,8 @@ static struct mesh *revolve(const struct ring *rings, size_t count) {
             triangles += (size_t)SEGMENTS * ((rings[i - 1].radius > 0) + (rings[i].radius > 0));
         outline += hypot(rings[i].radius - rings[i - 1].radius, rings[i].z - rings[i - 1].z);
     }
-    struct builder builder = {
-        .mesh = mesh_allocate(count * (SEGMENTS + 1), triangles, 1U << ATTRIBUTE_UV0)};
+    struct builder builder = {.mesh = mesh_allocate(TRIANGLES, count * (SEGMENTS + 1),
+                                                    3 * triangles, 1U << ATTRIBUTE_UV0)};
     double travelled = 0;
     for (size_t i = 0; builder.mesh && i < count; i++) {
         struct ring ring = rings[i], above = rings[i > 0 ? i - 1 : 0];

@@ -48,3 +48,14 @@ static inline bool view_has_lens(const struct view *view) {
             return true;
     return false;
 }
+
+static inline struct view view_magnified(const struct view *view, int factor) {
+    struct view fine = *view;
+    fine.width *= factor;
+    fine.height *= factor;
+    fine.fx *= factor;
+    fine.fy *= factor;
+    fine.cx = (view->cx + 0.5) * factor - 0.5;
+    fine.cy = (view->cy + 0.5) * factor - 0.5;
+    return fine;
+}

@@ -1,14 +1,15 @@
 // The C half of the kernel dialect, which shaders/dialect.glsl describes.
 #pragma once
 
-#include "renderer/passes/planes.h"
 #include "renderer/vector/lanes.h"
+#include "renderer/vector/vector.h"
 
 // The pass that this thread is running, under the names that shaders know.
 static _Thread_local struct Uniforms u;
 static _Thread_local const float *table;
-static _Thread_local const int32_t *planes[PLANE_COUNT];
+static _Thread_local int32_t *planes[PLANE_COUNT];
 static _Thread_local int plane_stride;
+static _Thread_local struct sheet_words sheets[SHEET_COUNT];
 
 #define STRUCT(name)                                                                               \
     typedef struct name name;                                                                      \
@@ -25,6 +26,7 @@ STRUCT(Pixel) {
 };
 
 #define make3(x, y, z) ((vvec3){splat(x), splat(y), splat(z)})
+#define uniform_int(x) ((int)(x))
 #define wrapping_add(a, b) ((vint)((vuint)(a) + (uint32_t)(b)))
 #define wrapping_multiply(a, b) ((vint)((vuint)(a) * (uint32_t)(b)))
 
@@ -53,9 +55,12 @@ KERNEL vint load_near(enum plane plane, Pixel at, int dx, int dy) {
 #define texel_float(plane, texel) bits_float(lanes_gather(planes[PLANE_##plane], texel))
 #define fetch_int(plane, x, y) lanes_gather(planes[PLANE_##plane], texel_at(x, y))
 #define fetch_float(plane, x, y) texel_float(plane, texel_at(x, y))
+#define load_shadow(index, at) bits_float(load_near(PLANE_FIRST_SHADOW + (index), at, 0, 0))
+#define fetch_sheet(sheet, x, y)                                                                   \
+    lanes_gather(sheets[SHEET_##sheet].words, (y)*sheets[SHEET_##sheet].width + (x))
 
 // Placing, fetching and testing one sample is too long a chain for a CPU to overlap with the next.
 #define BATCH 16
 
 // Special pixels come from any column, so their table has four equal columns.
-#define table_by_column(index, x) lanes_load_four(table + (index))
+#define table_by_column(index, x) ((void)(x), lanes_load_four(table + (index)))

@@ -33,6 +33,7 @@ typedef vint vmask;
 #define float_bits(x) ((vint)(x))
 #define bits_float(x) ((vfloat)(x))
 
+#define negate(mask) (~(mask))
 #define both(a, b) ((a) & (b))
 #define either(a, b) ((a) | (b))
 #define pick_int(mask, yes, no) lanes_pick(mask, splat_int(yes), splat_int(no))
@@ -126,10 +127,10 @@ KERNEL vint lanes_gather(const void *words, vint index) {
     memcpy(at, &index, sizeof at);
     __asm__("" : "+m"(at)); // or the compiler extracts each lane from the register, which is slower
 #ifdef __AVX2__
-#define PAIR(i)                                                                                    \
+#define TWO_LANES(i)                                                                               \
     _mm256_blend_ps(_mm256_broadcast_ss(w + at[i]), _mm256_broadcast_ss(w + at[(i) + 1]), 0xaa)
-    return (vint)_mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc),
-                                 _mm256_blend_ps(PAIR(4), PAIR(6), 0xcc), 0xf0);
+    return (vint)_mm256_blend_ps(_mm256_blend_ps(TWO_LANES(0), TWO_LANES(2), 0xcc),
+                                 _mm256_blend_ps(TWO_LANES(4), TWO_LANES(6), 0xcc), 0xf0);
 #else
     return (vint)(vfloat){w[at[0]], w[at[1]], w[at[2]], w[at[3]]};
 #endif

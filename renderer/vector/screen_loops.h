@@ -9,9 +9,12 @@
 #include "shaders/gbuffer.glsl"
 #include "shaders/linear_depth.glsl"
 #include "shaders/tone.glsl"
+#include "shaders/environment.glsl"
+#include "shaders/prefilter.glsl"
 #include "shaders/lighting.glsl"
+#include "shaders/blur.glsl"
 #include "shaders/ssao.glsl"
-#include "shaders/ao_blur.glsl"
+#include "shaders/shadow.glsl"
 #include "shaders/shade.glsl"
 #include "shaders/fxaa.glsl"
 #include "shaders/sensors.glsl"
@@ -46,43 +49,51 @@ KERNEL void note_special(struct special_pixels *pixels, Pixel at, vmask special,
     for (Pixel at = {0, first_row}; (at).y < end_row; (at).y++)                                    \
         for ((at).x = 0; (at).x < u.width; (at).x += LANES)
 
-#define STORE(at, value) lanes_store(out + (ptrdiff_t)(at).y * plane_stride + (at).x, (vint)(value))
+#define STORE(out, at, value)                                                                      \
+    lanes_store((out) + (ptrdiff_t)(at).y * plane_stride + (at).x, (vint)(value))
 
-#define DENSE(kernel)                                                                              \
-    static void kernel##_loop(int32_t *out, int first_row, int end_row) {                          \
+#define DENSE(kernel, plane)                                                                       \
+    static void kernel##_loop(int first_row, int end_row) {                                        \
         EACH_PIXEL (at)                                                                            \
-            STORE(at, kernel(at));                                                                 \
+            STORE(planes[plane], at, kernel(at));                                                  \
     }
 
-#define SPARSE(kernel)                                                                             \
+#define PAIR(kernel, plane)                                                                        \
+    static void kernel##_loop(int first_row, int end_row) {                                        \
+        EACH_PIXEL (at) {                                                                          \
+            Pair pair = kernel(at);                                                                \
+            STORE(planes[plane], at, pair.first);                                                  \
+            STORE(planes[(plane) + 1], at, pair.second);                                           \
+        }                                                                                          \
+    }
+
+#define SPARSE(kernel, plane)                                                                      \
     static vint kernel##_special_bits(vint x, vint y) {                                            \
         return (vint)kernel##_special(x, y);                                                       \
     }                                                                                              \
-    static void kernel##_loop(int32_t *out, int first_row, int end_row) {                          \
+    static void kernel##_loop(int first_row, int end_row) {                                        \
         struct special_pixels pixels = {0};                                                        \
         EACH_PIXEL (at) {                                                                          \
             vmask special = kernel##_is_special(at);                                               \
-            STORE(at, kernel(at));                                                                 \
-            note_special(&pixels, at, special, kernel##_special_bits, out);                        \
+            STORE(planes[plane], at, kernel(at));                                                  \
+            note_special(&pixels, at, special, kernel##_special_bits, planes[plane]);              \
         }                                                                                          \
         if (pixels.count > 0)                                                                      \
-            run_special(&pixels, kernel##_special_bits, out);                                      \
+            run_special(&pixels, kernel##_special_bits, planes[plane]);                            \
     }
 
-#define DEFINE_LOOP(kernel, plane, kind) kind(kernel)
+#define DEFINE_LOOP(kernel, plane, kind) kind(kernel, PLANE_##plane)
 SCREEN_PASSES(DEFINE_LOOP)
 
 static void run_screen_pass(enum screen_pass pass, const struct screen_rows *rows) {
-#define LOOP_ROW(kernel, plane, kind) {kernel##_loop, PLANE_##plane},
-    static const struct {
-        void (*run)(int32_t *out, int first_row, int end_row);
-        enum plane output;
-    } loops[] = {SCREEN_PASSES(LOOP_ROW)};
-
+#define LOOP_ROW(kernel, plane, kind) kernel##_loop,
+    static void (*const loops[])(int first_row, int end_row) = {SCREEN_PASSES(LOOP_ROW)};
     u = *rows->uniforms;
     table = rows->table;
     plane_stride = rows->stride;
     for (int plane = 0; plane < PLANE_COUNT; plane++)
         planes[plane] = rows->planes[plane];
-    loops[pass].run(rows->planes[loops[pass].output], rows->first_row, rows->end_row);
+    for (int sheet = 0; sheet < SHEET_COUNT; sheet++)
+        sheets[sheet] = rows->sheets[sheet];
+    loops[pass](rows->first_row, rows->end_row);
 }

@@ -7,10 +7,16 @@
 
 enum { MOST_LANES = 8 };
 
+struct sheet_words {
+    const int32_t *words;
+    int width;
+};
+
 struct screen_rows {
     const struct Uniforms *uniforms;
     const float *table;
     void *const *planes;
+    struct sheet_words sheets[SHEET_COUNT];
     int stride; // in pixels, a multiple of MOST_LANES
     int first_row, end_row;
 };

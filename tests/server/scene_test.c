@@ -138,7 +138,7 @@ Test(scene, a_scene_far_from_the_origin_keeps_its_precision) {
 
 Test(scene, odd_sizes_show_the_same_pixels_as_a_larger_picture) {
     static const int sizes[][2] = {{1, 1}, {2, 3}, {7, 1}, {1, 9}, {33, 17}, {67, 65}, {129, 5}};
-    const char *lens = "camera.fx=150&camera.cx=40&camera.cy=20&antialias=off&ao=off";
+    const char *lens = "camera.fx=150&camera.cx=40&camera.cy=20&antialias=off&ao=off&lights=%5B%5D";
     struct pixels whole = render(text("color.png?width=200&height=100&%s", lens), still_life());
     for (int i = 0; i < LENGTH(sizes); i++) {
         const char *size = text("width=%d&height=%d", sizes[i][0], sizes[i][1]);

@@ -10,18 +10,25 @@ static const cJSON *reply_from(struct server target, const char *query, const ch
 }
 
 Test(targets, shaders_and_vector_code_give_the_same_picture) {
-    static const char *const queries[] = {
+    struct data panorama =
+        radiance_file(2, 2, (float[]){3, 2, 1, 0.1F, 0.5F, 1, 0.2F, 0.1F, 0, 0, 0.3F, 0});
+    const char *flags = text("--asset-dir %s --kernels", scratch_folder());
+    struct server shaders = start_server(text("%s shaders", flags)),
+                  vector = start_server(text("%s vector", flags));
+    struct server portable = start_server(text("%s portable", flags));
+    const char *sky = text_at(json_of(post_data("/v1/assets", panorama)), "id");
+    const char *const queries[] = {
         "",
         "ssao.blur=false&ssao.sample_count=24",
+        "ground=true&background=transparent&camera.azimuth_deg=20",
+        "antialias=ssaa2",
+        text("environment.asset=%s&background=environment", sky),
         "shading=drake&exposure=1.5&force_to_pbr=true",
         "camera.ortho_height=2&composite=multiply&ssao.intensity_shift=-0.1",
         "camera.distortion=-0.2,0,0,0&depth.noise=0,0.01,0",
         "lights=%5B%7B%22type%22:%22spot%22,%22position%22:%5B0,0,2%5D,%22intensity%22:4%7D%5D"};
     static const char *const buffers[] = {"images.color", "images.ao", "images.depth",
                                           "images.label", "images.normal"};
-    struct server shaders = start_server("--kernels shaders"),
-                  vector = start_server("--kernels vector");
-    struct server portable = start_server("--kernels portable");
     cr_assert_str_eq(text_at(json_of(get("/v1/info")), "device.kernels"), "portable");
     const char *scene = replace(still_life(), "#5b93d6", "#5b93d680");
     for (int q = 0; q < LENGTH(queries); q++) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <tiffio.h>
 #include <turbojpeg.h>
+#include <webp/decode.h>
 
 static size_t value_count(struct pixels picture) {
     return (size_t)picture.width * (size_t)picture.height * (size_t)picture.channels;
@@ -93,12 +94,21 @@ static struct pixels decode_jpeg(struct data file) {
     return picture;
 }
 
+static struct pixels decode_webp(struct data file) {
+    struct pixels picture = {.channels = 4, .bits = 8};
+    const uint8_t *rgba =
+        keep(WebPDecodeRGBA(file.bytes, file.size, &picture.width, &picture.height));
+    copy_values(&picture, 0, value_count(picture), rgba);
+    return picture;
+}
+
 struct pixels decode(struct data file) {
     cr_assert_gt(file.size, 8);
     uint8_t first = *(const uint8_t *)file.bytes;
     return (first == 0x89   ? decode_png
             : first == 0x93 ? decode_npy
             : first == 'I'  ? decode_tiff
+            : first == 'R'  ? decode_webp
                             : decode_jpeg)(file);
 }
 

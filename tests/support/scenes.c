@@ -63,3 +63,36 @@ const char *texture_members(const char *image) {
                 "'images': [{'uri': '%s'}]",
                 image);
 }
+
+struct data radiance_file(int width, int height, const float *rgb) {
+    const char *header = text("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", height, width);
+    size_t size = strlen(header) + 4 * (size_t)width * (size_t)height;
+    uint8_t *file = keep(malloc(size)), *next = mempcpy(file, header, strlen(header));
+    for (; next < file + size; next += 4, rgb += 3) {
+        int exponent;
+        frexpf(fmaxf(fmaxf(rgb[0], rgb[1]), fmaxf(rgb[2], 1e-9F)), &exponent);
+        for (int c = 0; c < 3; c++)
+            next[c] = (uint8_t)ldexpf(rgb[c], 8 - exponent);
+        next[3] = (uint8_t)(exponent + 128);
+    }
+    return (struct data){file, size};
+}
+
+const char *with_accessors(const char *model, const struct floats *added, int count) {
+    char *accessors = "", *views = "", *buffers = "";
+    for (int i = 0; i < count; i++) {
+        const char *type = added[i].type;
+        size_t size = added[i].values.size, components = *type == 'S'   ? 1
+                                                         : *type == 'M' ? 16
+                                                                        : (size_t)(type[3] - '0');
+        accessors =
+            text("%s, {'bufferView': %d, 'componentType': 5126, 'count': %zu, 'type': '%s'}",
+                 accessors, i + 2, size / 4 / components, type);
+        views = text("%s, {'buffer': %d, 'byteLength': %zu}", views, i + 1, size);
+        buffers =
+            text("%s, {'byteLength': %zu, 'uri': '%s'}", buffers, size, data_uri(added[i].values));
+    }
+    model = replace(model, "], 'bufferViews'", text("%s], 'bufferViews'", accessors));
+    model = replace(model, "], 'buffers'", text("%s], 'buffers'", views));
+    return replace(model, "], 'materials'", text("%s], 'materials'", buffers));
+}

@@ -35,3 +35,18 @@ void expect_quadrants(struct pixels picture);
 #define TEXTURED "{'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}, " UNLIT "}"
 // The members that give TEXTURED its image.
 const char *texture_members(const char *image);
+
+// A Radiance file of linear RGB floats, the top row first.
+struct data radiance_file(int width, int height, const float *rgb);
+
+// Adds accessors of floats to a glTF that has one buffer and two views, such as square_gltf. The
+// first gets the index 3.
+struct floats {
+    const char *type;
+    struct data values;
+};
+
+#define FLOATS(type, ...) ((struct floats){type, DATA_OF(((const float[]){__VA_ARGS__}))})
+const char *with_accessors(const char *model, const struct floats *added, int count);
+#define WITH_ACCESSORS(model, ...)                                                                 \
+    with_accessors(model, (struct floats[]){__VA_ARGS__}, LENGTH(((struct floats[]){__VA_ARGS__})))

@@ -1,0 +1,75 @@
+#include "api/import/glb_writer.h"
+
+#include "renderer/base/common.h"
+
+#include <stdlib.h>
+
+void glb_begin(struct glb_writer *glb) {
+    *glb = (struct glb_writer){.root = cJSON_Parse("{\"asset\": {\"version\": \"2.0\"}}")};
+    glb->binary = open_memstream(&glb->data, &glb->size);
+}
+
+void glb_add(struct glb_writer *glb, const char *list, cJSON *entry) {
+    if (!json_member(glb->root, list))
+        json_put(&glb->root, list, cJSON_CreateArray());
+    if (json_add(json_member(glb->root, list), NULL, entry))
+        return;
+    cJSON_Delete(glb->root);
+    glb->root = NULL;
+}
+
+int glb_add_view(struct glb_writer *glb, const void *data, size_t size) {
+    cJSON *view = glb->binary ? cJSON_CreateObject() : NULL;
+    if (view) {
+        json_put_number(&view, "buffer", 0);
+        json_put_number(&view, "byteOffset", (double)ftell(glb->binary));
+        json_put_number(&view, "byteLength", (double)size);
+        fwrite(data, 1, size, glb->binary);
+        fwrite("\0\0\0", 1, -size % 4, glb->binary);
+    }
+    glb_add(glb, "bufferViews", view);
+    return glb->view_count++;
+}
+
+int glb_add_accessor(struct glb_writer *glb, const void *data, size_t count, int floats) {
+    static const char *const types[] = {"SCALAR", "SCALAR", "VEC2", "VEC3", "VEC4"};
+    cJSON *accessor = cJSON_CreateObject();
+    json_put_number(&accessor, "bufferView",
+                    glb_add_view(glb, data, 4 * count * (size_t)MAX(floats, 1)));
+    json_put_number(&accessor, "componentType", floats == GLB_INDEX ? 5125 : 5126);
+    json_put_number(&accessor, "count", (double)count);
+    json_put_text(&accessor, "type", types[floats]);
+    glb_add(glb, "accessors", accessor);
+    return glb->accessor_count++;
+}
+
+int glb_add_mesh(struct glb_writer *glb, cJSON *primitive) {
+    cJSON *mesh = cJSON_CreateObject(), *primitives = cJSON_CreateArray();
+    json_put(&primitives, NULL, primitive);
+    json_put(&mesh, "primitives", primitives);
+    glb_add(glb, "meshes", mesh);
+    return glb->mesh_count++;
+}
+
+struct bytes glb_finish(struct glb_writer *glb) {
+    bool is_written = glb->binary && !ferror(glb->binary);
+    is_written = glb->binary && fclose(glb->binary) == 0 && is_written;
+    cJSON *buffer = cJSON_CreateObject();
+    json_put_number(&buffer, "byteLength", (double)glb->size);
+    glb_add(glb, "buffers", buffer);
+    char *json = is_written ? cJSON_PrintUnformatted(glb->root) : NULL;
+    size_t length = json ? strlen(json) : 0, padded = roundup(length, 4),
+           size = 28 + padded + glb->size;
+    uint8_t *file = json && size <= UINT32_MAX ? malloc(size) : NULL;
+    if (file) {
+        uint8_t *text = mempcpy(
+            file, (uint32_t[]){0x46546c67, 2, (uint32_t)size, (uint32_t)padded, 0x4e4f534a}, 20);
+        memset(mempcpy(text, json, length), ' ', padded - length);
+        memcpy(mempcpy(text + padded, (uint32_t[]){(uint32_t)glb->size, 0x004e4942}, 8), glb->data,
+               glb->size);
+    }
+    free(json);
+    free(glb->data);
+    cJSON_Delete(glb->root);
+    return (struct bytes){file, size};
+}

@@ -1,0 +1,133 @@
+#include "api/import/importer.h"
+
+#include "renderer/base/common.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *import_extension(const char *name) {
+    static const char *const extensions[] = {"obj", "stl", "ply", "dae"};
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(dot + 1, extensions[i]) == 0)
+            return extensions[i];
+    return NULL;
+}
+
+static bool send_all(int socket, struct bytes rest) {
+    for (ssize_t sent; rest.size > 0; rest = bytes_after(rest, (size_t)sent))
+        if ((sent = send(socket, rest.data, rest.size, MSG_NOSIGNAL)) <= 0)
+            return false;
+    return true;
+}
+
+bool message_send(int socket, int kind, struct bytes content) {
+    struct message message = {kind, (uint32_t)content.size};
+    return send_all(socket, (struct bytes){(const uint8_t *)&message, sizeof message}) &&
+           send_all(socket, content);
+}
+
+static bool receive_all(int socket, void *data, size_t size) {
+    for (ssize_t got; size > 0; data = (char *)data + got, size -= (size_t)got)
+        if ((got = read(socket, data, size)) <= 0)
+            return false;
+    return true;
+}
+
+uint8_t *message_receive(int socket, struct message *message) {
+    uint8_t *content =
+        receive_all(socket, message, sizeof *message) ? malloc((size_t)message->size + 1) : NULL;
+    if (content && receive_all(socket, content, message->size)) {
+        content[message->size] = '\0';
+        return content;
+    }
+    free(content);
+    return NULL;
+}
+
+static pid_t spawn_child(struct work *work, int socket) {
+    const char *libraries = getenv("LD_LIBRARY_PATH");
+    char *environment[] = {
+        libraries ? arena_format(&work->arena, "LD_LIBRARY_PATH=%s", libraries) : NULL, NULL};
+    char *arguments[] = {"overcast", IMPORT_COMMAND, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    pid_t child;
+    errno = posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    return errno ? -1 : child;
+}
+
+// Assimp would take a byte order mark for part of the first word.
+static bool send_file(int socket, struct bytes content) {
+    return message_send(
+        socket, SEND_FILE,
+        bytes_after(content, bytes_begin_with(content, BYTES_OF("\xef\xbb\xbf")) ? 3 : 0));
+}
+
+static bool keep_to_deadline(const struct work *work, int socket) {
+    double left = MIN(work->deadline - seconds_now(), 1e6);
+    struct timeval wait = {(time_t)left, (suseconds_t)(1e6 * fmod(left, 1)) | 1};
+    return left > 0 && setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0 &&
+           setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0;
+}
+
+static bool converse(struct work *work, struct upload *upload, const struct upload_file *file,
+                     int socket, struct bytes *result) {
+    const char *extension =
+        import_extension(file->name) ? import_extension(file->name) : DRACO_EXTENSION;
+    bool is_talking = keep_to_deadline(work, socket) &&
+                      message_send(socket, SEND_EXTENSION,
+                                   (struct bytes){(const uint8_t *)extension, strlen(extension)}) &&
+                      send_file(socket, file->content);
+    while (is_talking && keep_to_deadline(work, socket)) {
+        struct message message;
+        char *content = (char *)message_receive(socket, &message);
+        if (!content || !arena_hold(&work->arena, content, free))
+            break;
+        if (message.kind == IMPORTED) {
+            *result = (struct bytes){(const uint8_t *)content, message.size};
+            return true;
+        }
+        if (message.kind != WANT_FILE || !upload)
+            return fail(&work->error, BAD_MODEL, "%.100s cannot be read: %.400s", file->name,
+                        content);
+        const struct upload_file *wanted =
+            upload_find(work, upload, file, &(cJSON){.valuestring = content});
+        work->error.where = NULL;
+        is_talking = wanted && send_file(socket, wanted->content);
+    }
+    if (seconds_now() > work->deadline - 0.01)
+        return check_render_status(&work->error, RENDER_TIMED_OUT);
+    return fail(&work->error, BAD_MODEL,
+                "%.100s is broken in a way that crashed its reader, or needs too much memory",
+                file->name);
+}
+
+bool import_file(struct work *work, struct upload *upload, const struct upload_file *file,
+                 struct bytes *result) {
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return fail(&work->error, OUT_OF_MEMORY, "cannot start the importer: %m");
+    pid_t child = spawn_child(work, sockets[1]);
+    if (child < 0)
+        (void)fail(&work->error, OUT_OF_MEMORY, "cannot start the importer: %m");
+    close(sockets[1]);
+    bool is_imported = child > 0 && converse(work, upload, file, sockets[0], result);
+    close(sockets[0]);
+    if (child > 0) {
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+    }
+    return is_imported;
+}

@@ -1,0 +1,192 @@
+#include "tests/support/scenes.h"
+
+#include <stdlib.h>
+
+SERVER_SUITE(import);
+
+static const char obj[] =
+    "mtllib my square.mtl\nusemtl paint\nv -1 1 0\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\n"
+    "vt 0 1\nvt 0 0\nvt 1 0\nvt 1 1\nf 1/1 2/2 3/3 4/4\n";
+static const char ascii_stl[] = "solid a\nfacet normal 0 0 0\nouter loop\nvertex -1 1 0\nvertex -1 "
+                                "-1 0\nvertex 1 -1 0\nendloop\nendfacet\n"
+                                "facet normal 0 0 0\nouter loop\nvertex -1 1 0\nvertex 1 -1 "
+                                "0\nvertex 1 1 0\nendloop\nendfacet\nendsolid a\n";
+static const char ply[] =
+    "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float "
+    "z\nproperty uchar red\n"
+    "property uchar green\nproperty uchar blue\nelement face 1\nproperty list uchar int "
+    "vertex_indices\nend_header\n"
+    "-1 1 0 200 100 50\n-1 -1 0 200 100 50\n1 -1 0 200 100 50\n1 1 0 200 100 50\n4 0 1 2 3\n";
+
+static const char *dae(const char *up) {
+    return text("<?xml version='1.0'?>\n<COLLADA version='1.4.1'><asset><unit "
+                "meter='0.01'/><up_axis>%s</up_axis></asset>\n"
+                "<library_geometries><geometry id='g'><mesh><source id='p'><float_array id='a' "
+                "count='12'>-100 100 0 -100 -100 0 100 -100 0 100 100 0"
+                "</float_array><technique_common><accessor source='#a' count='4' stride='3'><param "
+                "name='X' type='float'/><param name='Y' type='float'/>"
+                "<param name='Z' type='float'/></accessor></technique_common></source><vertices "
+                "id='v'><input semantic='POSITION' source='#p'/></vertices>\n"
+                "<triangles count='2'><input semantic='VERTEX' source='#v' offset='0'/><p>0 1 2 0 "
+                "2 3</p></triangles></mesh></geometry></library_geometries>\n"
+                "<library_visual_scenes><visual_scene id='s'><node name='plate'><instance_geometry "
+                "url='#g'/></node></visual_scene></library_visual_scenes>\n"
+                "<scene><instance_visual_scene url='#s'/></scene></COLLADA>\n",
+                up);
+}
+
+static struct data binary_stl(void) {
+    static const float triangles[2][12] = {{0, 0, 1, -1, 1, 0, -1, -1, 0, 1, -1, 0},
+                                           {0, 0, 1, -1, 1, 0, 1, -1, 0, 1, 1, 0}};
+    static char file[84 + 2 * 50] = "solid, though it is binary";
+    file[80] = 2;
+    memcpy(file + 84, triangles[0], 48);
+    memcpy(file + 134, triangles[1], 48);
+    return DATA_OF(file);
+}
+
+static struct data as_windows_saves_it(const char *content) {
+    char *saved = keep(malloc(2 * strlen(content) + 4)), *next = stpcpy(saved, "\xef\xbb\xbf");
+    for (; *content; content++)
+        next = stpcpy(next, *content == '\n' ? "\r\n" : (char[]){*content, 0});
+    return data_of_text(saved);
+}
+
+// With this light a matte surface shows about its own colour.
+#define EVENLY_LIT                                                                                 \
+    "/v1/render/color.png?" FROM_ABOVE_QUERY                                                       \
+    "&shading=drake&force_to_pbr=true&lights=%5B%5D&ambient.color=ffffff"
+
+Test(import, every_format_gives_the_same_square_however_it_is_saved) {
+    const char *plain_obj = strstr(obj, "\nv ") + 1;
+    const char *const files[][2] = {
+        {"a.obj", plain_obj}, {"a.stl", ascii_stl}, {"a.ply", ply}, {"a.dae", dae("Z_UP")}};
+    for (int i = 0; i < LENGTH(files); i++) {
+        const char *path = "/v1/render/label.png?" FROM_ABOVE_QUERY "&filename=";
+        cr_expect_eq(count_equal(pixels_of(post_data(text("%s%s", path, files[i][0]),
+                                                     data_of_text(files[i][1]))),
+                                 0),
+                     3 * 1024, "%s", files[i][0]);
+        char *shouted = text("%sMY%%20PART%s", path, files[i][0] + 1);
+        for (char *c = strrchr(shouted, '.') + 1; *c; c++)
+            *c = (char)(*c - 'a' + 'A');
+        cr_expect_eq(
+            count_equal(pixels_of(post_data(shouted, as_windows_saves_it(files[i][1]))), 0),
+            3 * 1024, "%s", shouted);
+    }
+    cr_expect_eq(count_equal(pixels_of(post_form("/v1/render/label.png?" FROM_ABOVE_QUERY,
+                                                 {"scene", "b.stl", binary_stl()})),
+                             0),
+                 3 * 1024);
+    expect_color(pixels_of(post_data(EVENLY_LIT "&filename=a.ply", data_of_text(ply))), 32, 32,
+                 RGB(200, 100, 50), 5);
+}
+
+Test(import, an_obj_brings_its_material_and_texture) {
+    uint8_t texels[16][16][4];
+    for (int i = 0; i < 256; i++)
+        memcpy(texels[i / 16][i % 16], i < 128 ? "\xff\0\0\xff" : "\0\0\xff\xff", 4);
+    struct data model = as_windows_saves_it(obj),
+                textured = as_windows_saves_it(
+                    "newmtl paint\nKd 0 0 0\nTr 1.0\nmap_Kd C:\\maps\\Top Red.PNG\n");
+    struct pixels color =
+        pixels_of(post_form(EVENLY_LIT, {"scene", "a.obj", model}, {"m", "my square.mtl", textured},
+                            {"t", "top red.png", encode_png(16, 16, **texels)}));
+    expect_color(color, 32, 24, RGB(255, 0, 0), 1);
+    expect_color(color, 32, 40, RGB(0, 0, 255), 1);
+    expect_color(pixels_of(post_form(
+                     EVENLY_LIT, {"scene", "a.obj", model},
+                     {"m", "my square.mtl", data_of_text("newmtl paint\nKd 0.8 0.4 0.6\n")})),
+                 32, 32, RGB(204, 102, 153), 3);
+    expect_error(post_form(EVENLY_LIT, {"scene", "a.obj", model}), 400, "missing_file", NULL,
+                 "my square.mtl");
+    expect_error(post_form(EVENLY_LIT, {"scene", "a.obj", model}, {"m", "my square.mtl", textured}),
+                 400, "missing_file", NULL, "Top Red.PNG");
+}
+
+Test(import, the_importer_sees_only_the_uploaded_files) {
+    const char *path = write_scratch("secret.mtl", data_of_text("newmtl paint\nKd 1 0 0\n"));
+    expect_error(post("/v1/render?filename=a.obj", replace(obj, "my square.mtl", path)), 400,
+                 "missing_file", NULL, "secret.mtl");
+}
+
+Test(import, a_model_stands_on_the_up_axis_that_its_format_implies) {
+    const char *scene = "{" FROM_ABOVE ", 'objects': [{'file': 'part'}]}";
+    const struct form_part parts[] = {{"part", "a.stl", binary_stl()},
+                                      {"part", "a.dae", data_of_text(dae("Z_UP"))},
+                                      {"part", "a.dae", data_of_text(dae("Y_UP"))}};
+    for (int i = 0; i < LENGTH(parts); i++)
+        cr_expect_eq(count_equal(pixels_of(post_form(
+                                     "/v1/render/label.png",
+                                     {"scene", NULL, data_of_text(text("%s", scene))}, parts[i])),
+                                 1),
+                     i < 2 ? 1024 : 0);
+}
+
+Test(import, round_faces_are_smoothed_and_sharp_edges_kept) {
+    char *tube = "";
+    for (int i = 0; i < 24; i++)
+        tube = text("%sv %g 1 %g\nv %g -1 %g\n", tube, cos(i * M_PI / 12), sin(i * M_PI / 12),
+                    cos(i * M_PI / 12), sin(i * M_PI / 12));
+    char *cap = "f";
+    for (int i = 0; i < 24; i++) {
+        tube = text("%sf %d %d %d %d\n", tube, 2 * i + 1, (2 * i + 2) % 48 + 1,
+                    (2 * i + 3) % 48 + 1, 2 * i + 2);
+        cap = text("%s %d", cap, 47 - 2 * i);
+    }
+    struct pixels normal =
+        render("normal.npy?filename=tube.obj&" FROM_ABOVE_QUERY, text("%s%s\n", tube, cap));
+    for (int x = 20; x < 44; x++)
+        expect_color(normal, x, 17, RGB((x - 31.5) / 16, 0, sqrt(1 - pow((x - 31.5) / 16, 2))),
+                     0.05);
+}
+
+Test(import, is_cached_and_kept_as_an_asset) {
+    start_server(text("--asset-dir %s", scratch_folder()));
+    json_of(post_data("/v1/render?filename=a.stl", binary_stl()));
+    double misses = number_at(json_of(get("/v1/info")), "cache.misses");
+    json_of(post_data("/v1/render?filename=a.stl", binary_stl()));
+    cr_expect_eq(number_at(json_of(get("/v1/info")), "cache.misses"), misses);
+    const char *id = text_at(json_of(post_data("/v1/assets?filename=a.stl", binary_stl())), "id");
+    start_server(text("--asset-dir %s", scratch_folder()));
+    cr_expect_eq(
+        count_equal(render("label.png", text("{" FROM_ABOVE ", 'objects': [{'asset': '%s'}]}", id)),
+                    1),
+        1024);
+}
+
+Test(import, a_broken_file_costs_one_request) {
+    const char *const files[][2] = {
+        {"a.obj", "v 0 0 0\nf 1 2 3\n"},
+        {"a.obj", "nothing here\n"},
+        {"a.stl", "\1\2\3"},
+        {"a.dae", "<COLLADA><oops>"},
+        {"a.ply", replace(ply, "4 0 1 2 3", "3 0 1 2000000000")},
+        {"a.stl", replace(ascii_stl, "vertex -1 1 0", "vertex nan 1 0")}};
+    for (int i = 0; i < LENGTH(files); i++)
+        expect_error(post(text("/v1/render?filename=%s", files[i][0]), files[i][1]), 400,
+                     "bad_model", NULL, NULL);
+    expect_error(post_data("/v1/render", binary_stl()), 400, "bad_json", NULL, "?filename=");
+    const char *draco = replace(square_gltf("{}", ""), "'indices': 2",
+                                "'indices': 2, 'extensions': {'KHR_draco_mesh_compression': "
+                                "{'bufferView': 0, 'attributes': {'POSITION': 0}}}");
+    expect_error(post("/v1/render", draco), 400, "bad_model", NULL, "Draco");
+    json_of(post_data("/v1/render?filename=a.stl", binary_stl()));
+}
+
+// A grid of 300x300 vertices from -1 to 1 with z = 0, which is more than 16-bit indices can hold.
+// It was compressed by `draco_encoder -qp 10 -cl 10`.
+Test(import, a_large_draco_mesh_is_decoded) {
+    struct data stream = read_whole("tests/fixtures/grid.drc");
+    const char *model = text("{'asset': {'version': '2.0'}, 'extensionsRequired': "
+                             "['KHR_draco_mesh_compression'], 'nodes': [{'mesh': 0}], "
+                             "'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, "
+                             "'indices': 1, 'extensions': {'KHR_draco_mesh_compression': "
+                             "{'bufferView': 0, 'attributes': {'POSITION': 0}}}}]}], 'accessors': "
+                             "[{'componentType': 5126, 'count': 90000, 'type': 'VEC3'}, "
+                             "{'componentType': 5125, 'count': 536406, 'type': 'SCALAR'}], "
+                             "'bufferViews': [{'buffer': 0, 'byteLength': %zu}], "
+                             "'buffers': [{'byteLength': %zu, 'uri': '%s'}]}",
+                             stream.size, stream.size, data_uri(stream));
+    cr_expect_eq(count_equal(render("label.png?" FROM_ABOVE_QUERY, model), 1), 1024);
+}
