@@ -18,7 +18,9 @@ KERNEL vmask joins(Pixel at, vvec3 point, vvec3 n, int dx, int dy) {
     vint x = pixel_x(at) + dx;
     vint y = pixel_y(at) + dy;
     vfloat depth = near_float(depth, at, dx, dy);
-    vvec3 other = unpack_normal(near_int(normal, at, dx, dy));
+    vvec3 other = n;
+    if (any_lane(near_int(normal, at, dx, dy) != load_int(normal, at)))
+        other = unpack_normal(near_int(normal, at, dx, dy));
     vvec3 chord = subtract3(unproject(to_float(x), to_float(y), depth), point);
     vfloat footprint = (u.orthographic != 0 ? splat(1.0f) : point.z) * u.inverse_fy;
     // On a smooth curve the chord is at right angles to the mean of the two normals.

@@ -48,6 +48,9 @@
 #define load_shadow(index, at) texelFetch(shadow_planes[index], at, 0).r
 #define fetch_sheet(sheet, x, y) texelFetch(sheet##_sheet, ivec2(x, y), 0).r
 
+#define sheet_texel_at(sheet, x, y) ivec2(x, y)
+#define sheet_texel(sheet, texel) texelFetch(sheet##_sheet, texel, 0).r
+
 // How many fetches to prepare before making them. A GPU hides their latency by itself.
 #define BATCH 1
 

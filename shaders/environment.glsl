@@ -42,22 +42,18 @@ KERNEL vvec3 mapped_surroundings(vvec3 direction, vfloat roughness) {
     return multiply3(light, read3(u.sky, 0));
 }
 
-// A round lamp of `size` (one minus the cosine of its radius). A blur spreads it, at equal power.
-KERNEL vfloat softbox(vvec3 direction, vvec3 axis, float size, vfloat blur) {
-    vfloat extent = size + blur;
-    vfloat inside = 0.5f + (dot3(direction, axis) - 1.0f + extent) / min(0.25f * size + 8.0f * blur, 2.0f * extent);
-    return smooth_step(saturate(inside)) * size / extent;
-}
-
+// Three round lamps. Their size is one minus the cosine of their radius.
+#define BOX_SIZE 0.055f
 #define KEY_BOX make3(-0.53f, 0.70f, 0.48f)
 #define FILL_BOX make3(0.90f, 0.35f, 0.26f)
 #define RIM_BOX make3(0.10f, 0.62f, -0.78f)
-#define KEY_SIZE 0.07f
-#define FILL_SIZE 0.045f
-#define RIM_SIZE 0.05f
-#define KEY_RADIANCE 1.9f
-#define FILL_RADIANCE 1.7f
-#define RIM_RADIANCE 1.9f
+#define KEY_RADIANCE 2.4f
+#define FILL_RADIANCE 1.4f
+#define RIM_RADIANCE 1.7f
+
+KERNEL vfloat softbox(vvec3 direction, vvec3 axis, vfloat extent, vfloat sharpness) {
+    return smooth_step(saturate(0.5f + (dot3(direction, axis) + (extent - 1.0f)) * sharpness));
+}
 
 KERNEL vvec3 studio(vvec3 direction, vfloat roughness) {
     vfloat gloss = 1.0f - roughness;
@@ -66,11 +62,14 @@ KERNEL vvec3 studio(vvec3 direction, vfloat roughness) {
     if (u.softbox_strength == 0.0f)
         return walls;
     vfloat alpha2 = roughness * roughness * (roughness * roughness);
+    // Roughness spreads each lamp, at equal power.
     vfloat blur = 0.6f * alpha2 / (0.2f + alpha2);
-    vfloat lamps = KEY_RADIANCE * softbox(direction, KEY_BOX, KEY_SIZE, blur) +
-                   FILL_RADIANCE * softbox(direction, FILL_BOX, FILL_SIZE, blur) +
-                   RIM_RADIANCE * softbox(direction, RIM_BOX, RIM_SIZE, blur);
-    return add3(walls, grey3(lamps * u.softbox_strength));
+    vfloat extent = BOX_SIZE + blur;
+    vfloat sharpness = 1.0f / min(0.25f * BOX_SIZE + 8.0f * blur, 2.0f * extent);
+    vfloat lamps = KEY_RADIANCE * softbox(direction, KEY_BOX, extent, sharpness) +
+                   FILL_RADIANCE * softbox(direction, FILL_BOX, extent, sharpness) +
+                   RIM_RADIANCE * softbox(direction, RIM_BOX, extent, sharpness);
+    return add3(walls, grey3(lamps * (u.softbox_strength * BOX_SIZE / extent)));
 }
 
 // What a surface of this roughness reflects from around a direction.
@@ -86,8 +85,8 @@ KERNEL vvec3 irradiance(vvec3 normal) {
     vvec3 walls = mix3(read3(u.ground, 0), read3(u.sky, 0), 0.5f + 0.5f * normal.y);
     if (u.softbox_strength == 0.0f)
         return walls;
-    vfloat lamps = (2.0f * KEY_SIZE * KEY_RADIANCE) * max(dot3(normal, KEY_BOX), 0.0f) +
-                   (2.0f * FILL_SIZE * FILL_RADIANCE) * max(dot3(normal, FILL_BOX), 0.0f) +
-                   (2.0f * RIM_SIZE * RIM_RADIANCE) * max(dot3(normal, RIM_BOX), 0.0f);
+    vfloat lamps = (2.0f * BOX_SIZE * KEY_RADIANCE) * max(dot3(normal, KEY_BOX), 0.0f) +
+                   (2.0f * BOX_SIZE * FILL_RADIANCE) * max(dot3(normal, FILL_BOX), 0.0f) +
+                   (2.0f * BOX_SIZE * RIM_RADIANCE) * max(dot3(normal, RIM_BOX), 0.0f);
     return add3(walls, grey3(lamps * u.softbox_strength));
 }

@@ -1,61 +1,80 @@
 // Counts the samples of a pixel's hemisphere that lie behind the depth buffer.
 
 // A vector of the camera frame in homogeneous pixel coordinates, so that a sample costs one division.
-KERNEL vvec3 to_pixel_space(vvec3 v) {
-    vfloat w = u.orthographic != 0 ? splat(0.0f) : v.z;
+KERNEL vvec3 to_pixel_space(vvec3 v, bool flat_view) {
+    vfloat w = flat_view ? splat(0.0f) : v.z;
     return make3(v.x * u.fx + w * (u.cx + 0.5f), v.y * u.fy + w * (u.cy + 0.5f), v.z);
 }
 
-// The occluded share of `count` samples from table[first]. `turn` holds the cosine and sine of the
-// angle by which they are turned about the normal.
-KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
+KERNEL vfloat occlusion_in(bool flat_view, vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
     // Duff et al., "Building an Orthonormal Basis, Revisited", singular only straight away from us.
     vfloat a = 1.0f / max(1.0f - n.z, 1e-6f);
     vvec3 right = make3(1.0f - n.x * n.x * a, -n.x * n.y * a, n.x);
     vvec3 down = make3(right.y, 1.0f - n.y * n.y * a, n.y);
-    vvec3 tangent = to_pixel_space(add3(scale3(right, turn.x), scale3(down, turn.y)));
-    vvec3 bitangent = to_pixel_space(subtract3(scale3(down, turn.x), scale3(right, turn.y)));
-    vvec3 normal = to_pixel_space(n);
+    vvec3 tangent = to_pixel_space(add3(scale3(right, turn.x), scale3(down, turn.y)), flat_view);
+    vvec3 bitangent = to_pixel_space(subtract3(scale3(down, turn.x), scale3(right, turn.y)), flat_view);
+    vvec3 normal = to_pixel_space(n, flat_view);
 
-    vfloat spread = u.orthographic != 0 ? splat(1.0f) : depth;
+    vfloat spread = flat_view ? splat(1.0f) : depth;
     vvec3 centre = make3((to_float(x) + 0.5f) * spread, (to_float(y) + 0.5f) * spread, depth);
     // A texel's height over the pixel's tangent plane is linear in its column and row.
     vfloat per_column = n.x * u.inverse_fx;
     vfloat per_row = n.y * u.inverse_fy;
-    vfloat at_origin = (u.orthographic != 0 ? splat(0.0f) : n.z) - per_column * u.cx - per_row * u.cy;
+    vfloat at_origin = (flat_view ? splat(0.0f) : n.z) - per_column * u.cx - per_row * u.cy;
     vfloat plane = dot3(n, unproject(to_float(x), to_float(y), depth)) + 1e-4f * depth;
+    vfloat last_column = to_float(splat_int(u.width - 1));
+    vfloat last_row = to_float(splat_int(u.height - 1));
+    vfloat radius = splat(u.ssao_radius);
+    vfloat bias = splat(u.ssao_bias);
 
     vfloat sum = splat(0.0f);
     for (int done = 0; done < count; done += BATCH) {
         int batch = count - done < BATCH ? count - done : BATCH;
-        vfloat limits[BATCH], slopes[BATCH];
+        int start = first + done * SAMPLE_FLOATS;
+        vfloat columns[BATCH], rows[BATCH], reaches[BATCH], seen[BATCH];
         Texel texels[BATCH];
         for (int i = 0; i < batch; i++) {
-            int entry = first + (done + i) * SAMPLE_FLOATS;
+            int entry = start + i * SAMPLE_FLOATS;
             vvec3 probe = add3(add3(centre, scale3(tangent, table_by_column(entry, x))),
-                               add3(scale3(bitangent, table_by_column(entry + 4, x)),
-                                    scale3(normal, table_by_column(entry + 8, x))));
-            vfloat shrink = u.orthographic != 0 ? splat(1.0f) : 1.0f / probe.z;
-            vint column = to_int(min(max(probe.x * shrink, 0.0f), to_float(splat_int(u.width - 1))));
-            vint row = to_int(min(max(probe.y * shrink, 0.0f), to_float(splat_int(u.height - 1))));
-            texels[i] = texel_at(column, row);
-            limits[i] = probe.z - u.ssao_bias;
-            slopes[i] = per_column * to_float(column) + per_row * to_float(row) + at_origin;
+                               add3(scale3(bitangent, table_by_column(entry + 4, x)), scale3(normal, table_by_column(entry + 8, x))));
+            vfloat shrink = flat_view ? splat(1.0f) : 1.0f / probe.z;
+            columns[i] = probe.x * shrink;
+            rows[i] = probe.y * shrink;
+            reaches[i] = probe.z;
         }
         for (int i = 0; i < batch; i++) {
-            vfloat seen = texel_float(depth, texels[i]);
-            // A texel on the pixel's own plane never occludes it, however coarse the depth buffer is
-            // there. This keeps far floors and the borders of the picture clean.
-            vfloat height = u.orthographic != 0 ? slopes[i] + n.z * seen : slopes[i] * seen;
-            vfloat nearer = depth - seen;
-            vfloat apart = abs(nearer) + table_by_column(first + (done + i) * SAMPLE_FLOATS + 12, x);
-            vmask hidden = both(seen <= limits[i], height > plane + FACET_SLOPE * apart);
+            vint column = to_int(min(max(columns[i], 0.0f), last_column));
+            vint row = to_int(min(max(rows[i], 0.0f), last_row));
+            texels[i] = texel_at(column, row);
+            columns[i] = to_float(column);
+            rows[i] = to_float(row);
+        }
+        vmask any_behind = depth < 0.0f;
+        for (int i = 0; i < batch; i++) {
+            seen[i] = texel_float(depth, texels[i]);
+            any_behind = either(any_behind, seen[i] + bias <= reaches[i]);
+        }
+        for (int i = 0; i < batch && any_lane(any_behind); i++) {
+            // A texel on the pixel's own plane never occludes it, however coarse the depth buffer
+            // is there. This keeps far floors and the borders of the picture clean.
+            vfloat slope = per_column * columns[i] + per_row * rows[i] + at_origin;
+            vfloat height = flat_view ? slope + n.z * seen[i] : slope * seen[i];
+            vfloat nearer = depth - seen[i];
+            vfloat apart = abs(nearer) + table_by_column(start + i * SAMPLE_FLOATS + 12, x);
+            vmask hidden = both(seen[i] + bias <= reaches[i], height > plane + FACET_SLOPE * apart);
             // Occluders further than the radius in front of the pixel fade out, as in VTK.
-            vfloat t = u.ssao_radius / max(nearer, u.ssao_radius);
-            sum = sum + pick(hidden, smooth_step(t), 0.0f);
+            sum = sum + pick(hidden, smooth_step(radius / max(nearer, radius)), 0.0f);
         }
     }
     return sum / to_float(splat_int(count));
+}
+
+// The occluded share of `count` samples from table[first]. `turn` holds the cosine and sine of the
+// angle by which they are turned about the normal. Each kind of camera gets its own loops.
+KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
+    if (u.orthographic != 0)
+        return occlusion_in(true, x, y, depth, n, turn, first, count);
+    return occlusion_in(false, x, y, depth, n, turn, first, count);
 }
 
 // A rotation that differs between neighbours: the R2 sequence over the pixel grid, put on a circle.

@@ -6,7 +6,12 @@
 
 // All contexts share one llvmpipe rasteriser, which takes one batch at a time. Bands and batches of
 // these sizes keep a small request from waiting long behind a large one.
-enum { PIXELS_A_BAND = 1 << 21, TRIANGLES_A_BATCH = 1 << 19, POINT_PIXELS = 2 };
+enum {
+    PIXELS_A_BAND = 1 << 21,
+    TRIANGLES_A_BATCH = 1 << 19,
+    INDICES_A_FLUSH = 3 * 4096,
+    POINT_PIXELS = 2
+};
 
 // Whether a box of the camera frame reaches into the part of the frustum over `area`.
 static bool may_show(const struct view *view, struct box b, struct rect area) {
@@ -115,6 +120,7 @@ static void draw_batch(struct frame *frame, struct draw *draws, size_t count, st
         free(kept);
     }
     const struct draw *previous = NULL;
+    size_t unflushed = 0;
     for (const struct draw *draw = draws; draw < draws + count && frame_is_well(frame); draw++) {
         const struct mesh *mesh = draw->item->mesh;
         bool is_culled = culls && mesh->topology == TRIANGLES;
@@ -127,6 +133,12 @@ static void draw_batch(struct frame *frame, struct draw *draws, size_t count, st
         else
             issue(draw, mesh->index_count,
                   (size_t)((const char *)mesh->indices - (const char *)mesh->data));
+        // llvmpipe's threads rasterise what is flushed while this one sets up more.
+        unflushed += draw->index_count;
+        if (unflushed >= INDICES_A_FLUSH) {
+            glFlush();
+            unflushed = 0;
+        }
         previous = draw;
     }
     glFlush();

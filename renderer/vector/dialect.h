@@ -52,12 +52,14 @@ KERNEL vint load_near(enum plane plane, Pixel at, int dx, int dy) {
 #define load_float(plane, at) bits_float(load_near(PLANE_##plane, at, 0, 0))
 #define Texel vint
 #define texel_at(x, y) ((y)*plane_stride + (x))
-#define texel_float(plane, texel) bits_float(lanes_gather(planes[PLANE_##plane], texel))
+#define texel_float(plane, texel) bits_float(lanes_gather_at(planes[PLANE_##plane], &(texel)))
 #define fetch_int(plane, x, y) lanes_gather(planes[PLANE_##plane], texel_at(x, y))
-#define fetch_float(plane, x, y) texel_float(plane, texel_at(x, y))
+#define fetch_float(plane, x, y) bits_float(fetch_int(plane, x, y))
 #define load_shadow(index, at) bits_float(load_near(PLANE_FIRST_SHADOW + (index), at, 0, 0))
+#define sheet_texel_at(sheet, x, y) ((y)*sheets[SHEET_##sheet].width + (x))
+#define sheet_texel(sheet, texel) lanes_gather_at(sheets[SHEET_##sheet].words, &(texel))
 #define fetch_sheet(sheet, x, y)                                                                   \
-    lanes_gather(sheets[SHEET_##sheet].words, (y)*sheets[SHEET_##sheet].width + (x))
+    lanes_gather(sheets[SHEET_##sheet].words, sheet_texel_at(sheet, x, y))
 
 // Placing, fetching and testing one sample is too long a chain for a CPU to overlap with the next.
 #define BATCH 16

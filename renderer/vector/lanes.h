@@ -100,14 +100,14 @@ KERNEL vint lanes_clamp(vint a, int32_t low, int32_t high) {
     return pick_int(a < low, low, pick_int(a > high, high, a));
 }
 
+typedef vint unaligned_vint __attribute__((aligned(4), may_alias));
+
 KERNEL vint lanes_load(const void *from) {
-    vint loaded;
-    memcpy(&loaded, from, sizeof loaded);
-    return loaded;
+    return *(const unaligned_vint *)from;
 }
 
 KERNEL void lanes_store(void *to, vint value) {
-    memcpy(to, &value, sizeof value);
+    *(unaligned_vint *)to = value;
 }
 
 // Four floats, repeated across the lanes.
@@ -120,12 +120,11 @@ KERNEL vfloat lanes_load_four(const float *from) {
 }
 
 // Separate loads beat the gather instruction on AMD, and on Intel since its Downfall microcode.
-KERNEL vint lanes_gather(const void *words, vint index) {
+KERNEL vint lanes_gather_at(const void *words, const vint *index) {
     typedef float __attribute__((may_alias)) word;
     const word *w = words;
-    uint32_t at[LANES];
-    memcpy(at, &index, sizeof at);
-    __asm__("" : "+m"(at)); // or the compiler extracts each lane from the register, which is slower
+    // Volatile, or the compiler extracts each lane from a register, which is slower.
+    const volatile uint32_t *at = (const volatile uint32_t *)index;
 #ifdef __AVX2__
 #define TWO_LANES(i)                                                                               \
     _mm256_blend_ps(_mm256_broadcast_ss(w + at[i]), _mm256_broadcast_ss(w + at[(i) + 1]), 0xaa)
@@ -134,6 +133,11 @@ KERNEL vint lanes_gather(const void *words, vint index) {
 #else
     return (vint)(vfloat){w[at[0]], w[at[1]], w[at[2]], w[at[3]]};
 #endif
+}
+
+KERNEL vint lanes_gather(const void *words, vint index) {
+    volatile vint stored = index;
+    return lanes_gather_at(words, (const vint *)&stored);
 }
 
 #undef abs
