@@ -119,10 +119,8 @@ bool drake_prepare(const struct service *service, struct work *work, const char 
     if (!scene->has_camera && scene->stage.scene.item_count > 0)
         return fail(&work->error, BAD_MODEL,
                     "the scene has no \"Camera Node\", so the camera's pose is unknown. Drake "
-                    "leaves it out "
-                    "when all geometry is glTF meshes; add one primitive shape, such as a small "
-                    "box, with a "
-                    "perception role");
+                    "leaves it out when all geometry is glTF meshes; add one primitive shape, "
+                    "such as a small box, with a perception role");
     apply_form(&form, scene, &options);
     struct sources sources = service_sources(service, &upload, &options);
     if (!stage_finish(work, &sources, &options, &scene->stage) ||

@@ -5,7 +5,7 @@
 
 #include "renderer/base/common.h"
 
-enum { WHITE = 0xffffff, DO_NOT_RENDER = 32765 };
+enum { WHITE = 0xffffff };
 
 struct array {
     cJSON **items;
@@ -79,6 +79,31 @@ static void repair_shared_textures(struct work *work, const cJSON *root, int exp
     }
 }
 
+static bool is_sparse(struct array accessors, const cJSON *index) {
+    return json_member(item_at(accessors, index), "sparse");
+}
+
+// The merger shifts every index of a view but those under "sparse", which then name the data of
+// another mesh. Unused ones are harmless: morph targets, which Drake removes, leave them behind.
+static bool refuse_sparse_accessors(struct work *work, const cJSON *root, int exported_meshes) {
+    struct array meshes = array_of(work, root, "meshes"),
+                 accessors = array_of(work, root, "accessors");
+    for (size_t i = (size_t)exported_meshes; i < meshes.count; i++) {
+        struct array primitives = array_of(work, meshes.items[i], "primitives");
+        for (size_t p = 0; p < primitives.count; p++) {
+            struct array attributes = array_of(work, primitives.items[p], "attributes");
+            bool found = is_sparse(accessors, json_member(primitives.items[p], "indices"));
+            for (size_t a = 0; a < attributes.count; a++)
+                found |= is_sparse(accessors, attributes.items[a]);
+            if (found)
+                return fail(&work->error, UNSUPPORTED,
+                            "a glTF mesh has a sparse accessor, which Drake's client breaks when "
+                            "it merges the file; export the file without sparse accessors");
+        }
+    }
+    return true;
+}
+
 // RenderEngineVtk draws depth and labels with everything opaque, so no texture is needed.
 static void drop_alpha_modes(const cJSON *root) {
     const cJSON *materials = json_member(root, "materials");
@@ -87,18 +112,22 @@ static void drop_alpha_modes(const cJSON *root) {
             cJSON_DeleteItemFromObjectCaseSensitive(material, "alphaMode");
 }
 
-static void restore_material(struct material *material, bool is_exported, int image_type) {
-    const struct texture *texture = material->maps[MAP_COLOR].texture;
+static void restore_material(const struct model_part *part, bool is_exported, int image_type) {
+    struct material *material = part->material;
     if (is_exported || image_type != IMAGE_COLOR)
         material->double_sided = true;
     if (!material->maps[MAP_EMISSION].texture)
         memset(material->emission, 0, sizeof material->emission);
-    if (!is_exported || image_type != IMAGE_COLOR)
+    if (image_type != IMAGE_COLOR)
         return;
-    material->metallic = 0;
-    material->roughness = 0.5F;
+    if (is_exported || part->has_default_material) {
+        material->metallic = 0;
+        material->roughness = 0.5F;
+    }
+    // VTK blends by the colour's alpha even where a glTF asset says OPAQUE.
+    const struct texture *texture = material->maps[MAP_COLOR].texture;
     if (material->alpha_mode == ALPHA_OPAQUE &&
-        (material->color[3] < 1 || (texture && texture->has_alpha)))
+        (material->color[3] < 1 || (is_exported && texture && texture->has_alpha)))
         material->alpha_mode = ALPHA_BLEND;
 }
 
@@ -120,8 +149,9 @@ static bool place_nodes(struct work *work, const struct model *model, int export
     } *placed = ARENA_NEW(&work->arena, struct placed, model->node_count);
     for (size_t i = 0; placed && i < model->node_count; i++) {
         const struct model_node *node = &model->nodes[i];
-        struct placed root = {AFFINE_IDENTITY,
-                              exported_meshes == INT_MAX || is_exported_root(node->name)};
+        // Only the first root can be Drake's: an asset that VTK wrote has a root of the same name.
+        struct placed root = {AFFINE_IDENTITY, exported_meshes == INT_MAX ||
+                                                   (i == 0 && is_exported_root(node->name))};
         placed[i] = node->parent == NO_NODE ? root : placed[node->parent];
         placed[i].to_world = affine_multiply(&placed[i].to_world, &node->to_parent);
         // An asset may bring cameras of its own, even under this name.
@@ -133,11 +163,10 @@ static bool place_nodes(struct work *work, const struct model *model, int export
         scene->has_merged_assets |= !placed[i].is_exported;
         for (const struct model_part *part = node->parts; part < node->parts + node->part_count;
              part++) {
-            restore_material(part->material, placed[i].is_exported, image_type);
+            restore_material(part, placed[i].is_exported, image_type);
             struct item item = {part->mesh, part->material, placed[i].to_world, label_of(part),
                                 false};
-            bool is_hidden = image_type == IMAGE_LABEL && item.label == DO_NOT_RENDER;
-            if (!is_hidden && !stage_add_item(work, &scene->stage, item))
+            if (!stage_add_item(work, &scene->stage, item))
                 return false;
         }
     }
@@ -148,6 +177,8 @@ bool drake_read_scene(struct work *work, struct document *document, int image_ty
                       struct drake_scene *scene) {
     const cJSON *root = document->json.root;
     int exported_meshes = count_exported_meshes(work, root);
+    if (!refuse_sparse_accessors(work, root, exported_meshes))
+        return false;
     repair_shared_textures(work, root, exported_meshes);
     if (image_type != IMAGE_COLOR)
         drop_alpha_modes(root);
