@@ -132,6 +132,10 @@ KERNEL Lighting light_surface(Pixel at, Surface s, Response r) {
             reflected = scale3(reflected, load_shadow(uniform_int(table[row + LIGHT_SHADOW]), at));
         light.direct = add3(light.direct, reflected);
     }
+    if (u.model == MODEL_DRAKE_PBR) { // VTK's occlusion maps dim direct light too
+        light.direct = mix3(s.emission, light.direct, s.occlusion);
+        light.unshadowed = mix3(s.emission, light.unshadowed, s.occlusion);
+    }
     light.ambient = scale3(ambient_light(s, r), s.occlusion);
     return light;
 }

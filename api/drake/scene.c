@@ -116,6 +116,8 @@ static void restore_material(const struct model_part *part, bool is_exported, in
     struct material *material = part->material;
     if (is_exported || image_type != IMAGE_COLOR)
         material->double_sided = true;
+    if (!material->maps[MAP_METALLIC_ROUGHNESS].texture)
+        material->maps[MAP_OCCLUSION].texture = NULL;
     if (!material->maps[MAP_EMISSION].texture)
         memset(material->emission, 0, sizeof material->emission);
     if (image_type != IMAGE_COLOR)

@@ -64,8 +64,10 @@ static struct surroundings resolve_surroundings(const struct options *options,
 static struct light light_of(const struct light_options *given, struct vec3 up,
                              enum shading shading) {
     bool is_drake = shading != SHADING_PBR;
+    bool is_too_wide =
+        is_drake && given->type == LIGHT_SPOT && given->cone_angle_deg >= 90; // as in VTK
     return (struct light){
-        .type = given->type,
+        .type = is_too_wide ? LIGHT_POINT : given->type,
         .frame = given->frame,
         .color = vec3_scale(color_or(given->color, white, shading), given->intensity),
         .position = vec3_or(given->position, (struct vec3){0}),
