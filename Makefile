@@ -93,7 +93,7 @@ $(VENV)/installed: tests/python/requirements.txt tests/bench/requirements.txt
 	$(VENV)/bin/pip install --quiet $(addprefix -r ,$^)
 	@touch $@
 
-test-python test-drake bench pictures: $(VENV)/installed ready
+test-python test-drake bench: $(VENV)/installed ready
 
 .PHONY: ready pictures
 ready:
@@ -122,7 +122,7 @@ lint: $(VENV)/installed
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy --strict api/python/overcast
-	$(IN_VENV) -m mypy --ignore-missing-imports --disallow-untyped-defs --exclude 'test_|conftest' api/examples tests docs
+	$(IN_VENV) -m mypy --ignore-missing-imports --disallow-untyped-defs --exclude 'test_|conftest' api/examples tests
 
 format: $(VENV)/installed
 	clang-format -i $(C_FILES)
@@ -131,5 +131,8 @@ format: $(VENV)/installed
 docs: ready
 	$(BUILD)/overcast reference markdown >docs/reference.md
 	$(BUILD)/overcast reference openapi >api/openapi.json
+
+pictures: ready
+	docs/pictures.sh $(BUILD)/overcast
 
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -8,7 +8,7 @@
 
 // Sensors through a lens take the nearest of a finer grid, so their outlines are off by a quarter
 // of a pixel at most.
-enum { SENSOR_DENSITY = 2, LEAST_SUPERSAMPLED_AO = 64 };
+enum { SENSOR_DENSITY = 2 };
 
 static bool has_ao(const struct frame *frame) {
     return frame->look->ao != AO_OFF && frame->view.buffers & ~SENSOR_BUFFERS;
@@ -90,16 +90,11 @@ static void render_frame(struct frame *frame, struct picture *picture) {
     sensor_pass(frame, picture);
 }
 
-// The mean of the fine pixels gathers their AO samples, so each of them needs fewer.
 static void supersample_color(struct frame *frame, int factor, struct picture *picture) {
     struct view view = view_magnified(&frame->view, factor);
     view.buffers = 1U << BUFFER_COLOR;
-    struct look look = *frame->look;
-    int samples = look.ssao.sample_count;
-    look.ssao.sample_count =
-        MAX(howmany(samples, factor * factor), MIN(samples, LEAST_SUPERSAMPLED_AO));
     struct frame fine = frame_derive(frame, &view);
-    fine.look = &look;
+
     fine.magnification = factor;
     struct picture fine_picture;
     render_frame(&fine, &fine_picture);

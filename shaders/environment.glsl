@@ -61,6 +61,9 @@ KERNEL vvec3 studio(vvec3 direction, vfloat roughness) {
     vvec3 walls = mix3(read3(u.ground, 0), read3(u.sky, 0), horizon);
     if (u.softbox_strength == 0.0f)
         return walls;
+    // A bright horizon over a dark one, and walls that differ, give polished metal something to show.
+    vfloat low = 1.0f - abs(direction.y);
+    walls = scale3(walls, 1.0f + gloss * gloss * ((1.4f * horizon - 0.7f) * low * low - 0.6f * direction.x * direction.z));
     vfloat alpha2 = roughness * roughness * (roughness * roughness);
     // Roughness spreads each lamp, at equal power.
     vfloat blur = 0.6f * alpha2 / (0.2f + alpha2);

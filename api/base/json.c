@@ -1,5 +1,6 @@
 #include "api/base/json.h"
 
+#include "api/base/survey.h"
 #include "renderer/base/common.h"
 
 #include <stdio.h>
@@ -16,9 +17,9 @@ struct scan {
     size_t uri_count, uri_capacity, uri_bytes;
 };
 
-static const uint8_t *closing_quote(const uint8_t *start, const uint8_t *end) {
-    for (const uint8_t *quote = start; (quote = memchr(quote, '"', (size_t)(end - quote)));
-         quote++) {
+static const uint8_t *closing_quote(const struct work *work, const uint8_t *start,
+                                    const uint8_t *end) {
+    for (const uint8_t *quote = start; (quote = survey_find(work, quote, end, '"')); quote++) {
         const uint8_t *escapes = quote;
         while (escapes > start && escapes[-1] == '\\')
             escapes--;
@@ -41,7 +42,7 @@ static bool base64_of_uri(struct bytes uri, struct bytes *base64) {
 static bool note_string(struct work *work, struct scan *scan, struct bytes string) {
     struct bytes base64;
     if (string.size < LONG_URI || !base64_of_uri(string, &base64) ||
-        memchr(string.data, '\\', string.size))
+        survey_find(work, string.data, string.data + string.size, '\\'))
         return true;
     scan->uris =
         arena_grow(&work->arena, scan->uris, scan->uri_count, &scan->uri_capacity, sizeof string);
@@ -56,7 +57,7 @@ static bool scan_text(struct work *work, struct bytes text, struct scan *scan) {
     long values = 0, depth = 0;
     for (const uint8_t *at = text.data, *end = at + text.size; at < end; at++) {
         if (*at == '"') {
-            const uint8_t *quote = closing_quote(at + 1, end);
+            const uint8_t *quote = closing_quote(work, at + 1, end);
             if (!quote)
                 break;
             if (!note_string(work, scan, (struct bytes){at + 1, (size_t)(quote - at - 1)}))
@@ -122,6 +123,7 @@ static bool fail_to_parse(struct error *error, struct bytes text, const struct s
 
 bool json_parse(struct work *work, struct bytes text, struct json *json) {
     struct scan scan = {0};
+    survey_text(work, text);
     if (!scan_text(work, text, &scan))
         return false;
     size_t size = text.size - scan.uri_bytes + scan.uri_count * MARK_LENGTH;

@@ -17,6 +17,8 @@ struct work {
     struct renderer *renderer;
     const struct limits *limits;
     double deadline;
+    struct bytes surveyed; // see survey.h
+    bool *is_plain;
     atomic_size_t texture_bytes, vertices; // loaded for this request so far
 };
 

@@ -2,6 +2,7 @@
 
 #include "api/input/multipart.h"
 
+#include "api/base/survey.h"
 #include "renderer/base/common.h"
 
 enum { MOST_HEADER_BYTES = 8192 };
@@ -49,12 +50,13 @@ static bool read_part(struct work *work, struct bytes text, struct part *part) {
     return part->name || fail(&work->error, BAD_REQUEST, "a multipart part has no name");
 }
 
-// Base64 has no carriage return, and memchr passes over it several times faster than memmem.
-static const uint8_t *find_delimiter(struct bytes text, struct bytes delimiter) {
-    const uint8_t *first = memchr(text.data, '\r', text.size);
-    return first ? memmem(first, text.size - (size_t)(first - text.data), delimiter.data,
-                          delimiter.size)
-                 : NULL;
+static const uint8_t *find_delimiter(const struct work *work, struct bytes text,
+                                     struct bytes delimiter) {
+    const uint8_t *at = text.data, *end = at + text.size;
+    while ((at = survey_find(work, at, end, '\r')) &&
+           !bytes_begin_with((struct bytes){at, (size_t)(end - at)}, delimiter))
+        at++;
+    return at;
 }
 
 bool multipart_parse(struct work *work, const char *content_type, struct bytes body,
@@ -74,11 +76,12 @@ bool multipart_parse(struct work *work, const char *content_type, struct bytes b
         return fail(&work->error, BAD_REQUEST, "the body does not hold its multipart boundary");
     struct bytes rest = bytes_after(body, (size_t)(at - body.data) + opening.size);
 
+    survey_text(work, body);
     *parts = (struct parts){0};
     for (size_t capacity = 0; !bytes_begin_with(rest, BYTES_OF("--"));) {
         if (parts->count == MOST_PARTS)
             return fail(&work->error, TOO_LARGE, "the body has more than %d parts", MOST_PARTS);
-        at = find_delimiter(rest, delimiter);
+        at = find_delimiter(work, rest, delimiter);
         if (!at)
             return fail(&work->error, BAD_REQUEST,
                         "the multipart body stops before its closing boundary");

@@ -10,6 +10,7 @@ enum {
     PIXELS_A_BAND = 1 << 21,
     TRIANGLES_A_BATCH = 1 << 19,
     INDICES_A_FLUSH = 3 * 4096,
+
     POINT_PIXELS = 2
 };
 

@@ -1,7 +1,6 @@
 #include "renderer/passes/frame.h"
 
 #include "renderer/base/common.h"
-#include "renderer/vector/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +30,7 @@ static void set_depth_mapping(struct frame *frame) {
 void frame_set_size(struct frame *frame, int width, int height) {
     frame->uniforms.width = frame->view.width = width;
     frame->uniforms.height = frame->view.height = height;
-    frame->stride = roundup(width, MOST_LANES);
+    frame->stride = padded_width(width);
 }
 
 static void set_view(struct frame *frame, const struct view *view) {

@@ -1,6 +1,7 @@
 // One view on its way through the passes.
 #pragma once
 
+#include "renderer/base/common.h"
 #include "renderer/gl/context.h"
 #include "renderer/renderer.h"
 
@@ -35,6 +36,12 @@ struct frame {
     double deadline;
     enum render_status status; // once it is not RENDER_OK, every pass does nothing
 };
+
+// Rows that are a power of two apart would all compete for the same few lines of the CPU's cache.
+static inline int padded_width(int width) {
+    int padded = roundup(width, 16);
+    return padded % 128 == 0 ? padded + 16 : padded;
+}
 
 // A frame of another view, for the same request.
 struct frame frame_derive(const struct frame *parent, const struct view *view);

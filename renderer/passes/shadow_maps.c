@@ -134,7 +134,7 @@ static void choose_casters(const struct scene *scene, const struct view *tile, d
 
 static struct sheet *draw_map(struct frame *frame, const struct shadow *shadow) {
     int side = shadow->tiles->width;
-    struct sheet *map = sheet_allocate(side, side * shadow->tile_count);
+    struct sheet *map = sheet_allocate(padded_width(side), side * shadow->tile_count);
     struct scene casters = {.items = malloc(frame->scene->item_count * sizeof *casters.items)};
     for (int i = 0;
          i < shadow->tile_count && frame_require(frame, map && casters.items, RENDER_OUT_OF_MEMORY);

@@ -1,9 +1,7 @@
 """Captures what Drake's client uploads, and restates it as an asset with poses."""
 
 import json
-import multiprocessing
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
@@ -23,31 +21,17 @@ def move(world: World, frame: int) -> None:
         world.pose.set_translation([x, y, 1.4 + 0.01 * step])
 
 
-def record(url: str, pipe: Connection) -> None:
-    with Recorder(url) as recorder:
-        pipe.send(recorder.url)
-        pipe.recv()
-        pipe.send(recorder.uploads)
-
-
 def capture(
     url: str, populate: Callable[[World], None], image_types: Sequence[str]
 ) -> dict[str, list[Upload]]:
     """For each type of image, the upload at each pose."""
-    # Drake holds the interpreter's lock while it waits, so a Recorder here could never answer.
-    context = multiprocessing.get_context("spawn")
-    pipe, far_end = context.Pipe()
-    process = context.Process(target=record, args=(url, far_end), daemon=True)
-    process.start()
-    far_end.close()
-    world = World(pipe.recv(), populate)
-    for frame in range(POSE_COUNT):
-        move(world, frame)
-        for image_type in image_types:
-            world.render("overcast", image_type)
-    pipe.send("done")
-    uploads = pipe.recv()
-    process.join()
+    with Recorder(url) as recorder:
+        world = World(recorder.url, populate)
+        for frame in range(POSE_COUNT):
+            move(world, frame)
+            for image_type in image_types:
+                world.render("overcast", image_type)
+        uploads = recorder.uploads
     return {name: uploads[place :: len(image_types)] for place, name in enumerate(image_types)}
 
 

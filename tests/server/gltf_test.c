@@ -45,6 +45,19 @@ Test(gltf, embedded_binary_and_side_files_give_one_picture) {
             {"data", "m.bin", square_buffer()})));
 }
 
+Test(gltf, megabytes_of_base64_are_read_whole_wherever_they_end) {
+    for (size_t size = 1 << 20; size < (1 << 20) + 7000; size += 1013) {
+        struct data padded = {
+            memcpy(keep(calloc(1, size)), square_buffer().bytes, square_buffer().size), size};
+        const char *model = square_gltf_with(data_uri(padded), TEXTURED, texture_members("t.png"));
+        // An escape, which only some writers use, deep inside the string.
+        if (size % 2)
+            model = text("%.*s\\u0041%s", 700000, model, model + 700001);
+        expect_quadrants(pixels_of(post_form(COLOR_FROM_ABOVE, {"scene", NULL, data_of_text(model)},
+                                             {"t.png", NULL, quadrants_png()})));
+    }
+}
+
 Test(gltf, a_side_file_is_matched_by_path_before_base_name) {
     struct data model = data_of_text(square_gltf(TEXTURED, texture_members("b/t.png")));
     struct data black = encode_png(1, 1, (uint8_t[]){0, 0, 0, 255});
