@@ -18,7 +18,7 @@ def move(world: World, frame: int) -> None:
         world.move(step)
     else:
         x, y, _ = world.pose.translation()
-        world.pose.set_translation([x, y, 1.4 + 0.01 * step])
+        world.pose.set_translation(np.array([x, y, 1.4 + 0.01 * step]))
 
 
 def capture(

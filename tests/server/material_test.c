@@ -126,7 +126,7 @@ Test(material, a_texture_follows_its_uv_set_transform_and_wrapping) {
 Test(material, a_far_checkerboard_averages_in_linear_light) {
     uint8_t(*texels)[4] = keep(malloc((size_t)256 * 256 * 4));
     for (int i = 0; i < 256 * 256; i++)
-        memcpy(texels[i], (i + i / 256) % 2 ? "\xff\xff\xff\xff" : "\0\0\0\xff", 4);
+        memcpy(texels[i], &(uint32_t){(i + i / 256) % 2 ? 0xffffffff : 0xff000000}, 4);
     cr_expect_float_eq(centre(seen("", square_gltf(TEXTURED, texture_members(data_uri(
                                                                  encode_png(256, 256, *texels)))))),
                        srgb_level(0.5), 2);
