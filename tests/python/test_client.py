@@ -34,6 +34,35 @@ SQUARE_FACES = np.array([[0, 1, 2], [0, 2, 3]])
 SQUARE_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]])
 ON_SQUARE = np.s_[5:15, 20:30]
 RED, GREEN = (255, 0, 0), (0, 255, 0)
+OBJ = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nusemtl paint\nf 1/1 2/1 3/1 4/1\n"
+STL = """solid
+facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 1 1 0\nendloop\nendfacet
+endsolid
+"""
+PLY = """ply\nformat ascii 1.0
+element vertex 3\nproperty float x\nproperty float y\nproperty float z
+element face 1\nproperty list uchar int vertex_indices\nend_header
+0 0 0\n1 0 0\n1 1 0\n3 0 1 2
+"""
+DAE = """<?xml version="1.0"?><COLLADA version="1.4.1"><asset><up_axis>Z_UP</up_axis></asset>
+<library_images><image id="i"><init_from>a%20&amp;%20b.png</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert>
+<diffuse><texture texture="i" texcoord="uv"/></diffuse>
+</lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh><source id="p">
+<float_array id="a" count="9">0 0 0 1 0 0 1 1 0</float_array>
+<technique_common><accessor source="#a" count="3" stride="3">
+<param name="X"/><param name="Y"/><param name="Z"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="1" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+<input semantic="TEXCOORD" source="#p" offset="0"/><p>0 1 2</p></triangles>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="s"><node><instance_geometry url="#g">
+<bind_material><technique_common><instance_material symbol="m" target="#m"/></technique_common>
+</bind_material></instance_geometry></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>
+"""
 
 
 class Balancer(http.server.ThreadingHTTPServer):
@@ -166,6 +195,20 @@ def write_gltf(folder: Path, color: tuple[int, int, int]) -> Path:
     (folder / "paint.png").write_bytes(png_of([color]))
     (folder / "model/square.gltf").write_text(json.dumps(gltf))
     return folder / "model/square.gltf"
+
+
+def write_obj(folder: Path, color: tuple[int, int, int], texture: str = "paint.png") -> Path:
+    """A square, with its MTL file and texture in a folder below."""
+    (folder / "looks").mkdir(parents=True)
+    (folder / "looks/paint.png").write_bytes(png_of([color]))
+    (folder / "looks/my look.mtl").write_text(f"newmtl paint\r\n\tmap_Kd {texture}\r\n")
+    (folder / "square.OBJ").write_text("mtllib looks/my look.mtl\r\n" + OBJ)
+    return folder / "square.OBJ"
+
+
+def hue(pixel: Any) -> tuple[int, ...]:
+    """RED or GREEN, for a lit surface of that colour."""
+    return tuple(255 * int(level > max(pixel) / 2) for level in pixel)
 
 
 def canned(status: int, headers: str = "", body: str = "") -> bytes:
@@ -326,6 +369,79 @@ def test_a_scene_file_brings_its_models_and_keeps_its_outputs(
     assert tuple(frame.color[10, 25]) == RED and np.allclose(frame.depth[ON_SQUARE], 2)
 
 
+@pytest.mark.parametrize(("name", "text"), [("a.obj", OBJ), ("a.stl", STL), ("a.ply", PLY)])
+def test_other_formats_go_by_name(client: Client, tmp_path: Path, name: str, text: str) -> None:
+    (tmp_path / name).write_text(text)
+    asset = client.upload(tmp_path / name)
+    assert asset == client.upload(text.encode(), filename=name)
+    for frame in (
+        client.render(tmp_path / name, **VIEW),
+        client.render(text.encode(), filename=name, **VIEW),
+        client.render(scene_of({"asset": asset})),
+    ):
+        assert frame.depth[12, 27] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    "texture",
+    [
+        "paint.png",
+        "looks\\PAINT.PNG",
+        "-s 1 1 1 -o -0.5 0 0 -clamp on looks/paint.png",
+        "C:\\Users\\me\\paint.png",
+        "/home/me/paint.png",
+    ],
+)
+def test_an_obj_brings_its_mtl_and_textures(client: Client, tmp_path: Path, texture: str) -> None:
+    path = write_obj(tmp_path, RED, texture)
+    for frame in (
+        client.render(path, **VIEW | {"outputs": ["color"]}),
+        client.render(scene_of({"asset": client.upload(path)}), outputs=["color"]),
+        client.render(scene_of({"file": "x/y.obj"}), files={"x/y.obj": path}, outputs=["color"]),
+    ):
+        assert hue(frame.color[10, 25]) == RED
+
+
+@pytest.mark.parametrize("folder", ["maps/", "file://maps\\", "\\.\\maps\\"])
+def test_a_dae_brings_its_images(client: Client, tmp_path: Path, folder: str) -> None:
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps/a & b.png").write_bytes(png_of([GREEN]))
+    (tmp_path / "part.dae").write_text(DAE.replace("<init_from>", "<init_from>" + folder))
+    (tmp_path / "scene.json").write_text(json.dumps(scene_of({"file": "part.dae"})))
+    assert hue(client.render(tmp_path / "scene.json", outputs="color").color[12, 27]) == GREEN
+
+
+@pytest.mark.parametrize("environment", [{"file": "sky.png"}, {"faces": ["sky.png"] * 6}])
+def test_a_path_brings_its_environment(client: Client, tmp_path: Path, environment: Any) -> None:
+    (tmp_path / "sky.png").write_bytes(png_of([GREEN]))
+    (tmp_path / "part.stl").write_text(STL)
+    options = {**VIEW, "outputs": "color", "environment": environment, "background": "environment"}
+    (tmp_path / "scene.json").write_text(json.dumps(options))
+    assert hue(client.render(tmp_path / "scene.json").color[0, 0]) == GREEN
+    assert hue(client.render(tmp_path / "part.stl", **options).color[0, 0]) == GREEN
+
+
+def test_a_transparent_background_adds_alpha(client: Client) -> None:
+    options: dict[str, Any] = {**VIEW, "background": "transparent", "outputs": ["color"]}
+    color = client.render(square_at(0), up_axis="z", **options).color
+    assert color.shape == (30, 40, 4) and color[0, 0, 3] == 0
+    files = client.render(square_at(0), **options | {"outputs": ["color.webp"]}).files
+    assert Image.open(io.BytesIO(files["color.webp"])).mode == "RGBA"
+
+
+def test_an_asset_lists_its_animations(client: Client, tmp_path: Path) -> None:
+    path = write_gltf(tmp_path, RED)
+    gltf = json.loads(path.read_text())
+    time = {"componentType": 5126, "count": 1, "type": "SCALAR", "min": [0], "max": [0]}
+    gltf["accessors"] += [time, {"componentType": 5126, "count": 1, "type": "VEC3"}]
+    gltf["nodes"] = [{"mesh": 0}]
+    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+    sampler = {"input": 3, "output": 4}
+    gltf["animations"] = [{"name": "wave", "channels": [channel], "samplers": [sampler]}]
+    path.write_text(json.dumps(gltf))
+    assert client.upload(path).animations == ["wave"]
+
+
 def test_a_mesh_lies_as_its_vertices_say(client: Client) -> None:
     glb = square_at(0)
     asset = client.upload(glb)
@@ -418,6 +534,33 @@ def test_assets_travel_with_the_scene_when_uploads_do_not_help(
         color = client.render(scene, outputs=["color"]).color
     assert (tuple(color[10, 25]), tuple(color[10, 15])) == (RED, GREEN)
     assert balancer.routes().count("/v1/render") == 3 and not balancer.canned
+
+
+@pytest.mark.parametrize("uploads_help", [True, False])
+@pytest.mark.parametrize("use", ["texture", "asset", "faces", "option", "obj"])
+def test_pictures_and_other_formats_are_sent_again(
+    balancer: Balancer, other_urls: list[str], tmp_path: Path, use: str, uploads_help: bool
+) -> None:
+    # A shade that no other test has given to the servers.
+    shade = (255, sum(use.encode()) % 32, uploads_help)
+    with Client(balancer.url) as client:
+        asset = client.upload(write_obj(tmp_path, shade) if use == "obj" else png_of([shade]))
+        scene: Any = {
+            "texture": scene_of({"children": [{**FLOOR, "material": {"texture": asset}}]}),
+            "asset": {"environment": {"asset": asset}},
+            "faces": {"environment": {"faces": [asset] * 6}},
+            "option": mesh_glb(SQUARE - 9, SQUARE_FACES),
+            "obj": scene_of({"asset": asset}),
+        }[use]
+        options: dict[str, Any] = {**VIEW, "outputs": ["color"], "background": "environment"}
+        if use == "option":
+            options["environment"] = {"asset": asset}
+        balancer.replicas = other_urls[:1]
+        balancer.requests.clear()
+        if not uploads_help:
+            balancer.canned = [unknown(asset), stored(asset), unknown(asset), *[stored(asset)] * 2]
+        assert hue(client.render(scene, **options).color[10, 25]) == RED
+    assert balancer.routes().count("/v1/render") == (2 if uploads_help else 3)
 
 
 def unknown(asset: Asset) -> bytes:

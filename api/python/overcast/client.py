@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 from .errors import OvercastError
 from .replies import Asset, Frame, read_asset, read_frames
-from .scenes import asking_for_arrays, objects_in, to_json, to_query
+from .scenes import asking_for_arrays, places_of_sources, to_json, to_query
 from .transport import Reply, Transport
-from .uploads import Source, Upload, read_files, read_upload
+from .uploads import UNNAMED, Source, Upload, read_files, read_upload
 
 Scene = Mapping[str, Any] | Source
+Files = Mapping[str, Source] | None
 Self = TypeVar("Self", bound="Client")
 
 DEFAULT_OUTPUTS = ("color", "ao")
@@ -39,29 +40,30 @@ class Client:
         self._upload_repeats = itertools.cycle((1, 2, 3))
 
     def render(
-        self, scene: Scene, /, *, files: Mapping[str, Source] | None = None, **options: Any
+        self, scene: Scene, /, *, filename: str | None = None, files: Files = None, **options: Any
     ) -> Frame:
         """Renders a scene, or a file given by its path or content, through one camera.
 
-        `files` are side files by relative path. `options` override the scene's, key by key.
+        `filename` tells the format of OBJ, STL, PLY or DAE content. `files` are side files by
+        relative path. `options` override the scene's, key by key.
         """
-        frames = self._render(scene, files, options)
+        frames = self._render(scene, filename, files, options)
         if "" not in frames:
             raise ValueError("this scene has named cameras; call render_cameras")
         return frames[""]
 
     def render_cameras(
-        self, scene: Scene, /, *, files: Mapping[str, Source] | None = None, **options: Any
+        self, scene: Scene, /, *, filename: str | None = None, files: Files = None, **options: Any
     ) -> dict[str, Frame]:
         """As `render`, for a scene or options with `cameras`. Returns the frames by name."""
-        frames = self._render(scene, files, options)
+        frames = self._render(scene, filename, files, options)
         if "" in frames:
             raise ValueError('this scene has no "cameras"; add them, or call render')
         return frames
 
-    def upload(self, model: Source, /, *, files: Mapping[str, Source] | None = None) -> Asset:
-        """Stores a glTF or GLB on the server, and keeps its bytes to send again if need be."""
-        upload, _ = read_upload(model, files)
+    def upload(self, file: Source, /, *, filename: str | None = None, files: Files = None) -> Asset:
+        """Stores a model or picture on the server, and keeps its bytes to send again if need be."""
+        upload, _ = read_upload(file, filename, files, {})
         asset = self._store(upload)
         self._uploads[asset.id] = upload
         return asset
@@ -87,24 +89,29 @@ class Client:
         return read_asset(self._transport.request("POST", "/v1/assets", upload.body()))
 
     def _render(
-        self, scene: Scene, files: Mapping[str, Source] | None, options: dict[str, Any]
+        self, scene: Scene, filename: str | None, files: Files, options: dict[str, Any]
     ) -> dict[str, Frame]:
+        options = json.loads(to_json(asking_for_arrays(options)))
         if isinstance(scene, Mapping):
-            upload = _scene_upload(scene, read_files(files))
+            upload, is_scene_json = _scene_upload(scene, read_files(files)), True
         else:
-            upload, document = read_upload(scene, files)
+            upload, document = read_upload(scene, filename, files, options)
             # Only glTF has "asset" at the top.
-            if document and "asset" not in document:
+            if is_scene_json := bool(document) and "asset" not in document:
                 upload = _scene_upload(document, upload.side_files)
             else:
-                options = {"outputs": DEFAULT_OUTPUTS, **options}
-        target = f"/v1/render?{to_query(asking_for_arrays(options))}"
-        return read_frames(self._post_until_assets_are_held(target, upload))
+                options = asking_for_arrays({"outputs": DEFAULT_OUTPUTS, **options})
+        return read_frames(self._post_until_assets_are_held(upload, options, is_scene_json))
 
-    def _post_until_assets_are_held(self, target: str, scene: Upload) -> Reply:
+    def _post(self, scene: Upload, options: dict[str, Any]) -> Reply:
+        return self._transport.request("POST", f"/v1/render?{to_query(options)}", scene.body())
+
+    def _post_until_assets_are_held(
+        self, scene: Upload, options: dict[str, Any], is_scene_json: bool
+    ) -> Reply:
         for _ in range(UPLOAD_ROUNDS):
             try:
-                return self._transport.request("POST", target, scene.body())
+                return self._post(scene, options)
             except OvercastError as error:
                 if error.code != "unknown_asset" or not self._uploads.keys() >= set(error.ids):
                     raise
@@ -114,19 +121,26 @@ class Client:
                 for _ in range(repeats):
                     self._store(upload)
         # Uploads reach other replicas, or evict each other. One whole request needs neither.
-        return self._transport.request("POST", target, self._with_assets_inside(scene).body())
+        content, side_files = scene.content, scene.side_files | self._assets_to_files(options)
+        if is_scene_json:
+            document = json.loads(content)
+            side_files |= self._assets_to_files(document)
+            content = to_json(document).encode()
+        return self._post(Upload(scene.name, content, side_files), options)
 
-    def _with_assets_inside(self, scene: Upload) -> Upload:
-        document = json.loads(scene.content)
-        side_files = dict(scene.side_files)
-        for item in objects_in(document["objects"]):
-            if upload := self._uploads.get(item.get("asset", "")):
-                model = upload.moved_into(item.pop("asset").removeprefix("sha256:"))
-                item["file"] = model.name.replace("%", "%25")
-                side_files |= {model.name: model.content, **model.side_files}
-        return Upload(scene.name, to_json(document).encode(), side_files)
+    def _assets_to_files(self, document: dict[str, Any]) -> dict[str, bytes]:
+        """Makes `document` name files in place of our assets, and returns those files."""
+        files: dict[str, bytes] = {}
+        for holder, key in list(places_of_sources(document)):
+            if upload := self._uploads.get(str(holder[key])):
+                moved = upload.moved_into(holder[key].removeprefix("sha256:"))
+                if key == "asset":
+                    del holder[key]
+                holder["file" if key == "asset" else key] = moved.name.replace("%", "%25")
+                files |= {moved.name: moved.content, **moved.side_files}
+        return files
 
 
 def _scene_upload(scene: Mapping[str, Any], side_files: dict[str, bytes]) -> Upload:
     document = asking_for_arrays({"outputs": DEFAULT_OUTPUTS, **scene})
-    return Upload("scene", to_json(document).encode(), side_files)
+    return Upload(UNNAMED, to_json(document).encode(), side_files)

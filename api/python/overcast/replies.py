@@ -18,12 +18,13 @@ TAR_BLOCK = 512
 
 @dataclass(frozen=True)
 class Asset:
-    """A model that the server holds. A scene takes it, or its id, as an object's `asset`."""
+    """A model or picture that the server holds. It may stand wherever a scene takes its id."""
 
     id: str
     bounds: dict[str, list[float]]
     triangles: int
     nodes: list[str]
+    animations: list[str]
     ignored: list[str]
 
 
@@ -47,7 +48,7 @@ class Frame:
 
     @property
     def color(self) -> NDArray[np.uint8]:
-        """Height x width x 3, in sRGB."""
+        """Height x width x 3, in sRGB; x 4, with straight alpha, on a transparent background."""
         return self._array("color")
 
     @property
@@ -79,7 +80,12 @@ class Frame:
 def read_asset(reply: Reply) -> Asset:
     asset = json.loads(bytes(reply.body))
     return Asset(
-        asset["id"], asset["bounds"], asset["triangles"], asset["nodes"], asset.get("ignored", [])
+        id=asset["id"],
+        bounds=asset["bounds"],
+        triangles=asset["triangles"],
+        nodes=asset["nodes"],
+        animations=asset["animations"],
+        ignored=asset.get("ignored", []),
     )
 
 

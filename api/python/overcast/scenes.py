@@ -31,12 +31,23 @@ def asking_for_arrays(options: Mapping[str, Any]) -> dict[str, Any]:
     return changed
 
 
-def objects_in(objects: object) -> Iterator[dict[str, Any]]:
-    """Each object of a parsed list, and all their children."""
-    for item in objects if isinstance(objects, list) else ():
+def places_of_sources(options: Mapping[str, Any]) -> Iterator[tuple[Any, str | int]]:
+    """Each dict and key, or list and index, where parsed JSON names a file or an asset."""
+    for holder in _holders([*_list(options.get("objects")), options.get("environment")]):
+        yield from ((holder, key) for key in ("asset", "file", "texture") if key in holder)
+        faces = _list(holder.get("faces"))
+        yield from ((faces, index) for index in range(len(faces)))
+
+
+def _holders(items: list[Any]) -> Iterator[dict[str, Any]]:
+    for item in items:
         if isinstance(item, dict):
             yield item
-            yield from objects_in(item.get("children"))
+            yield from _holders([item.get("material"), *_list(item.get("children"))])
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _plain(value: object) -> object:

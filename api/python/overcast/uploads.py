@@ -1,21 +1,34 @@
 """A main file with its side files: finding them, and sending them as one body."""
 
+import html
 import json
 import os
 import posixpath
+import re
 import secrets
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
-from .scenes import objects_in
+from .scenes import places_of_sources
 from .transport import Body
 
 Source = bytes | str | os.PathLike[str]
 """A file's content, or its path."""
+
+UNNAMED = "scene"
+MTL_OPTION = rb"-(?:imfchan|type)[ \t]+\w+|-\w+(?:[ \t]+(?:[-+.\d]+|on|off)(?=[ \t]))+"
+# By a file's extension, what finds the names of its side files.
+NAME_PATTERNS = {
+    ".obj": rb"mtllib[ \t]+([^\r\n]+)",
+    ".mtl": rb"(?im)^[ \t]*(?:map_\w+|bump|norm|disp|refl)[ \t]+(?:(?:%b)[ \t]+)*([^\r\n]+)"
+    % MTL_OPTION,
+    # 3ds Max puts "file://" or a backslash before relative paths.
+    ".dae": rb"<init_from>\s*(?:<ref>)?(?:file://)?(?:\\(?=\.))?([^<]+)</",
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +38,8 @@ class Upload:
     side_files: dict[str, bytes]
 
     def body(self) -> Body:
-        if not self.side_files:
+        # The server knows some formats only by their names.
+        if self.name == UNNAMED and not self.side_files:
             return Body("application/octet-stream", [self.content])
         boundary = secrets.token_hex(16)
         # "./" keeps a side file that is called "scene" from passing for the main one.
@@ -48,28 +62,38 @@ class Upload:
 
 
 def read_files(files: Mapping[str, Source] | None) -> dict[str, bytes]:
-    return {
-        posixpath.normpath(name): source if isinstance(source, bytes) else Path(source).read_bytes()
-        for name, source in (files or {}).items()
+    """A path brings the side files that `files` lacks."""
+    sources = {posixpath.normpath(name): source for name, source in (files or {}).items()}
+    found = {
+        name: source if isinstance(source, bytes) else Path(source).read_bytes()
+        for name, source in sources.items()
     }
+    for name, source in sources.items():
+        if not isinstance(source, bytes):
+            _gather([Path(source).parent], name, _references(name, found[name]), found)
+    return found
 
 
 def read_upload(
-    source: Source, files: Mapping[str, Source] | None
+    source: Source,
+    filename: str | None,
+    files: Mapping[str, Source] | None,
+    options: Mapping[str, Any],
 ) -> tuple[Upload, dict[str, Any]]:
-    """Also returns the main file's JSON. A path brings the side files that `files` lacks."""
+    """Also returns the main file's JSON. A path brings the files that it or `options` names."""
     side_files = read_files(files)
     if isinstance(source, bytes):
-        return Upload("scene", source, side_files), _parse(source)
+        return Upload(filename or UNNAMED, source, side_files), _parse(source)
     path = Path(source)
-    content = path.read_bytes()
+    name, content = filename or path.name, path.read_bytes()
     document = _parse(content)
-    _gather_side_files(path.parent, path.name, document, side_files)
-    return Upload(path.name, content, side_files), document
+    references = [*_references(name, content, document), *_json_references(options)]
+    _gather([path.parent], name, references, side_files)
+    return Upload(name, content, side_files), document
 
 
 def _parse(content: bytes) -> dict[str, Any]:
-    """The JSON of a scene, glTF or GLB. Empty for anything else, which the server will explain."""
+    """The JSON of a scene, glTF or GLB. Empty for anything else."""
     try:
         if content.startswith(b"glTF"):
             (length,) = struct.unpack_from("<I", content, 12)
@@ -80,35 +104,58 @@ def _parse(content: bytes) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def _gather_side_files(
-    folder: Path, name: str, document: dict[str, Any], found: dict[str, bytes]
+def _gather(
+    folders: list[Path], parent: str, references: Iterable[object], found: dict[str, bytes]
 ) -> None:
-    for reference in _references(document):
-        if not isinstance(reference, str) or reference.startswith("data:"):
+    """Adds what `references` name, under the names by which the server will look from `parent`."""
+    for reference in references:
+        if not isinstance(reference, str) or reference.startswith(("data:", "sha256:")):
             continue
         # URIs are percent-encoded, but many exporters write names as they are.
         for spelling in unquote(reference), reference:
             relative = spelling.replace("\\", "/")
-            if urlsplit(relative).scheme or posixpath.isabs(relative):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(parent), relative))
+            if name in found:
                 break
-            side_name = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
-            if side_name in found:
-                break
-            if os.path.isfile(folder / side_name):
-                found[side_name] = (folder / side_name).read_bytes()
-                if side_name.lower().endswith((".gltf", ".glb")):
-                    _gather_side_files(folder, side_name, _parse(found[side_name]), found)
+            if path := _find(folders, relative):
+                found[name] = path.read_bytes()
+                inner = _references(name, found[name])
+                # The server seeks an MTL file's textures from the OBJ, but they may lie by either.
+                if name.lower().endswith(".mtl"):
+                    _gather([*folders, path.parent], parent, inner, found)
+                else:
+                    _gather([path.parent], name, inner, found)
                 break
 
 
-def _references(document: dict[str, Any]) -> Iterator[object]:
+def _find(folders: list[Path], name: str) -> Path | None:
+    """Exporters write paths of their own machine, in any case. No absolute one is followed."""
+    base = posixpath.basename(name)
+    spellings = [base] if re.match(r"/|\w+:", name) else [name, base]
+    for path in (folder / spelling for spelling in spellings for folder in folders):
+        if os.path.isfile(path):
+            return path
+        for other in sorted(path.parent.iterdir()) if os.path.isdir(path.parent) else ():
+            if other.name.lower() == base.lower() and other.is_file():
+                return other
+    return None
+
+
+def _references(name: str, content: bytes, parsed: dict[str, Any] | None = None) -> list[object]:
+    extension = posixpath.splitext(name)[1].lower()
+    if pattern := NAME_PATTERNS.get(extension):
+        names = [text.strip().decode(errors="replace") for text in re.findall(pattern, content)]
+        return [html.unescape(text) if extension == ".dae" else text for text in names]
+    if parsed is None:
+        parsed = _parse(content) if extension in (".gltf", ".glb") else {}
+    return list(_json_references(parsed))
+
+
+def _json_references(document: Mapping[str, Any]) -> Iterator[object]:
     for entries in document.get("buffers"), document.get("images"):
         if isinstance(entries, list):
             yield from (entry.get("uri") for entry in entries if isinstance(entry, dict))
-    for item in objects_in(document.get("objects")):
-        yield item.get("file")
-        if isinstance(material := item.get("material"), dict):
-            yield material.get("texture")
+    yield from (holder[key] for holder, key in places_of_sources(document))
 
 
 def _escape(name: str) -> str:
