@@ -41,7 +41,8 @@ void suggestion_consider(struct suggestion *suggestion, const char *candidate) {
     const char *typed = suggestion->typed;
     int distance = edit_distance(typed, candidate);
     // "fov" for "fov_y_deg" and "samples" for "sample_count" are near misses too.
-    if (strlen(typed) >= 3 && strncmp(typed, candidate, MIN(strlen(typed), 5)) == 0)
+    size_t prefix = strnlen(typed, 5);
+    if (prefix >= 3 && strncmp(typed, candidate, prefix) == 0)
         distance = MIN(distance, 2);
     bool is_close = distance <= MAX(2, (int)strlen(candidate) / 3);
     if (is_close && (!suggestion->best || distance < suggestion->distance)) {

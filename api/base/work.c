@@ -1,5 +1,7 @@
 #include "api/base/work.h"
 
+#include "renderer/base/common.h"
+
 void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits,
                 double deadline) {
     *work = (struct work){.renderer = renderer, .limits = limits, .deadline = deadline};
@@ -52,7 +54,13 @@ bool check_triangles(struct work *work, size_t count) {
                 work->limits->triangles);
 }
 
+bool check_deadline(struct work *work) {
+    return seconds_now() <= work->deadline || check_render_status(&work->error, RENDER_TIMED_OUT);
+}
+
 bool check_objects(struct work *work, size_t count) {
+    if (!check_deadline(work))
+        return false;
     return count <= (size_t)work->limits->objects ||
            fail(&work->error, TOO_LARGE, "the scene has more than %d objects; raise --max-objects",
                 work->limits->objects);

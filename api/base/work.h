@@ -31,7 +31,11 @@ typedef bool work_task(void *argument, size_t index, struct error *error);
 bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task *task,
                    void *argument);
 
-// False, with the error set, when a scene has more of them than the limits allow.
+// False, with the error set, once the request is out of time.
+bool check_deadline(struct work *work);
+
+// False, with the error set, when a scene has more of them than the limits allow. One object may
+// take long to place, so check_objects also checks the deadline.
 bool check_triangles(struct work *work, size_t count);
 bool check_objects(struct work *work, size_t count);
 // These add to what the request has loaded so far, and are safe on any thread.

@@ -239,15 +239,16 @@ struct destination {
     int width;
 };
 
-static void store(const struct accessor *accessor, const uint8_t *element, struct destination to,
-                  size_t index) {
-    int type = accessor->values.component_type;
+// Dense and sparse elements differ in layout once Draco has replaced the dense ones.
+static void store(const struct elements *layout, bool normalized, const uint8_t *element,
+                  struct destination to, size_t index) {
+    int type = layout->component_type;
     if (to.width == 0)
         ((uint32_t *)to.out)[index] = unsigned_at(element, type);
     for (int c = 0; c < to.width; c++)
         ((float *)to.out)[index * (size_t)to.width + (size_t)c] =
-            c < accessor->values.components
-                ? float_at(element + (size_t)c * component_size(type), type, accessor->normalized)
+            c < layout->components
+                ? float_at(element + (size_t)c * component_size(type), type, normalized)
                 : 1;
 }
 
@@ -266,7 +267,7 @@ static bool store_dense(const struct accessor *accessor, struct destination to,
     if (is_ready)
         memcpy(to.out, opened.bytes.data, span);
     for (size_t i = 0; !is_ready && i < to.count; i++)
-        store(accessor, opened.bytes.data + i * values->stride, to, i);
+        store(values, accessor->normalized, opened.bytes.data + i * values->stride, to, i);
     free(opened.to_free);
     return true;
 }
@@ -285,8 +286,8 @@ static bool store_sparse(const struct accessor *accessor, struct destination to,
                               "its sparse index %zu is past its %zu elements", index,
                               accessor->values.count);
             else if (index >= to.first && index - to.first < to.count)
-                store(accessor, values.bytes.data + i * accessor->sparse_values.stride, to,
-                      index - to.first);
+                store(&accessor->sparse_values, accessor->normalized,
+                      values.bytes.data + i * accessor->sparse_values.stride, to, index - to.first);
         }
     }
     free(indices.to_free);

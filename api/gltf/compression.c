@@ -80,6 +80,8 @@ static bool request_stream(struct reader *reader, const cJSON *primitive, struct
         return false;
     next += 2;
     EACH_CHILD (id, ids) {
+        if (!check_deadline(reader->work))
+            return false;
         struct accessor *accessor =
             read_accessor(reader, get_index(reader, json_member(primitive, "attributes"),
                                             id->string, LIST_accessors));
@@ -90,6 +92,12 @@ static bool request_stream(struct reader *reader, const cJSON *primitive, struct
         *next++ = (uint32_t)accessor->values.components;
         *next++ = accessor->normalized;
     }
+    // Primitives that share a stream each send a copy.
+    int most_mb = reader->work->limits->body_mb;
+    if ((size_t)ftell(request) + stream.size > (size_t)most_mb * MEBIBYTE)
+        return fail(reader->error, TOO_LARGE,
+                    "the primitives use more than %d MiB of Draco data; raise --max-body-mb",
+                    most_mb);
     struct opened_blob opened;
     if (failed(reader->error) || !open_blob(stream, &opened, draco, reader->error))
         return false;

@@ -5,6 +5,8 @@
 #include "renderer/base/common.h"
 
 const struct model_camera *read_camera(struct reader *reader, int index) {
+    if (reader->made[LIST_cameras][index])
+        return reader->made[LIST_cameras][index];
     const cJSON *json = reader->entries[LIST_cameras][index];
     bool orthographic = text_equals(get_text(reader, json, "type"), "orthographic");
     const char *kind = orthographic ? "orthographic" : "perspective",
@@ -25,7 +27,7 @@ const struct model_camera *read_camera(struct reader *reader, int index) {
                          "a camera cannot see %g from top to bottom", size);
     if (camera->near < 0 || camera->far <= camera->near || camera->far <= 0)
         (void)fail_model(reader, lens, "zfar must be above znear, and znear not negative");
-    return camera;
+    return reader->made[LIST_cameras][index] = camera;
 }
 
 const struct light *read_light(struct reader *reader, int index) {

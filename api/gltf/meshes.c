@@ -147,7 +147,8 @@ bool read_mesh(struct reader *reader, int index, struct model_node *node) {
     node->part_count = made->count;
     size_t copies = node->instances ? node->instance_count : 1;
     reader->model->triangle_count += copies * made->triangle_count;
-    reader->model->part_count += copies * made->count;
+    // Instances take memory even if their mesh is empty.
+    reader->model->part_count += copies * MAX(made->count, 1);
     return check_triangles(reader->work, reader->model->triangle_count) &&
            check_objects(reader->work, reader->model->part_count);
 }

@@ -71,7 +71,8 @@ bool get_numbers(struct reader *reader, const cJSON *object, const char *key, do
 
 int as_index(struct reader *reader, const cJSON *value, enum gltf_list list) {
     size_t index = as_size(reader, value, 0);
-    if (!value || failed(reader->error))
+    // Any number of references may lead to one entry that is slow to read.
+    if (!value || failed(reader->error) || !check_deadline(reader->work))
         return ABSENT;
     if (index < reader->counts[list])
         return (int)index;

@@ -4,7 +4,7 @@
 #include "renderer/base/common.h"
 #include "renderer/environment.h"
 
-#include <stb/stb_image.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 bool is_radiance_file(struct bytes file) {
@@ -38,32 +38,67 @@ static float *room_for(struct loading *loading, int face, int width, int height)
                : (float *)loading->texels->words + (size_t)face * floats;
 }
 
-// stb takes a file that is neither run-length coded nor long enough, and makes up the rest.
-static bool is_cut_short(struct bytes file, int width, int height) {
-    const uint8_t *size_line = memmem(file.data, file.size, "\n\n-Y", 4);
-    const uint8_t *end =
-        size_line ? memchr(size_line + 2, '\n', file.size - (size_t)(size_line + 2 - file.data))
-                  : NULL;
-    struct bytes pixels = bytes_after(file, end ? (size_t)(end + 1 - file.data) : file.size);
-    bool is_coded = width >= 8 && bytes_begin_with(pixels, BYTES_OF("\2\2"));
-    return pixels.size < (is_coded ? 12 : 4 * (size_t)width) * (size_t)height;
+// Leaves `file` at the first row. This is not stb's reader, which loops for ever on a cut file.
+static bool read_radiance_header(struct bytes *file, int *width, int *height) {
+    static const char format[] = "\nFORMAT=32-bit_rle_rgbe\n";
+    const uint8_t *blank = memmem(file->data, file->size, "\n\n", 2);
+    if (!blank || !memmem(file->data, (size_t)(blank + 1 - file->data), format, strlen(format)))
+        return false;
+    *file = bytes_after(*file, (size_t)(blank + 2 - file->data));
+    char line[64] = "";
+    const uint8_t *end = memchr(file->data, '\n', MIN(file->size, sizeof line));
+    if (!end)
+        return false;
+    memcpy(line, file->data, (size_t)(end - file->data));
+    *file = bytes_after(*file, (size_t)(end + 1 - file->data));
+    return sscanf(line, "-Y %9d +X %9d", height, width) == 2 && *width > 0 && *height > 0;
+}
+
+// One run-length coded channel of a row, into every fourth byte.
+static bool read_runs(struct bytes *file, uint8_t *out, size_t width) {
+    for (size_t x = 0; x < width;) {
+        size_t code = file->size > 0 ? *file->data : 0;
+        bool repeats = code > 128;
+        size_t count = repeats ? code - 128 : code, stored = repeats ? 1 : count;
+        if (count == 0 || count > width - x || stored >= file->size)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            out[4 * x++] = file->data[repeats ? 1 : 1 + i];
+        *file = bytes_after(*file, 1 + stored);
+    }
+    return true;
+}
+
+static bool read_radiance_row(struct bytes *file, size_t width, float *out) {
+    uint8_t expanded[4 * MOST_TEXTURE_SIDE];
+    const uint8_t mark[] = {2, 2, (uint8_t)(width >> 8), (uint8_t)width};
+    bool is_coded = width >= 8 && bytes_begin_with(*file, (struct bytes){mark, sizeof mark});
+    if (!is_coded && file->size < 4 * width)
+        return false;
+    const uint8_t *rgbe = is_coded ? expanded : file->data;
+    *file = bytes_after(*file, is_coded ? sizeof mark : 4 * width);
+    for (int channel = 0; is_coded && channel < 4; channel++)
+        if (!read_runs(file, expanded + channel, width))
+            return false;
+    for (size_t x = 0; x < width; x++, rgbe += 4) {
+        float unit = rgbe[3] > 0 ? ldexpf(1, rgbe[3] - 136) : 0;
+        for (int c = 0; c < 3; c++)
+            *out++ = (float)rgbe[c] * unit;
+    }
+    return true;
 }
 
 static void load_radiance(struct loading *loading, int face, struct bytes file) {
-    int width = 0, height = 0, channels;
-    bool is_whole = stbi_info_from_memory(file.data, (int)file.size, &width, &height, &channels) &&
-                    width > 0 && height > 0 && !is_cut_short(file, width, height);
+    int width, height;
+    // Every row takes four bytes or more, so a tiny file gets no large room.
+    bool is_whole = read_radiance_header(&file, &width, &height) && file.size / 4 >= (size_t)height;
     float *room = is_whole ? room_for(loading, face, width, height) : NULL;
-    float *texels =
-        room ? stbi_loadf_from_memory(file.data, (int)file.size, &width, &height, &channels, 3)
-             : NULL;
-    if (texels)
-        memcpy(room, texels, 3 * (size_t)width * (size_t)height * sizeof *texels);
-    else
+    for (size_t y = 0; room && is_whole && y < (size_t)height; y++)
+        is_whole = read_radiance_row(&file, (size_t)width, room + 3 * y * (size_t)width);
+    if (!is_whole)
         (void)fail(
             &loading->work->error, BAD_IMAGE,
             "the HDR file is broken or cut short, or is not 32-bit RGBE stored top row first");
-    stbi_image_free(texels);
 }
 
 static void load_display_image(struct loading *loading, int face, struct bytes file) {

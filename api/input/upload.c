@@ -5,6 +5,7 @@
 #include "api/options/options.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <microhttpd.h>
 #include <unistd.h>
 
@@ -116,9 +117,10 @@ static struct upload_file *read_from_disk(struct work *work, struct upload *uplo
             return &known->file;
     const char *path = path_on_disk(work, upload, name);
     struct file_on_disk *read = ARENA_NEW(&work->arena, struct file_on_disk, 1);
-    if (!path || !read || !file_read(work, path, &read->file.content))
+    const char *kept = arena_text(&work->arena, name, strlen(name));
+    if (!path || !read || !kept || !file_read(work, path, &read->file.content))
         return NULL;
-    read->file.name = name;
+    read->file.name = kept;
     read->next = upload->read_files;
     upload->read_files = read;
     return &read->file;
@@ -159,22 +161,28 @@ struct upload_file *upload_find(struct work *work, struct upload *upload,
                                 const struct upload_file *from, const cJSON *reference) {
     const char *written = reference->valuestring;
     int folder_length = *written == '/' ? 0 : (int)(base_name(from->name) - from->name);
-    const char *shown = written;
+    if (folder_length > PATH_MAX) {
+        (void)fail_at(&work->error, TOO_LARGE, reference,
+                      "the name of the file's folder is longer than %d bytes", PATH_MAX);
+        return NULL;
+    }
+    // On the stack, since a model may name files a million times.
+    char names[2][2 * PATH_MAX + 1];
+    const char *shown = *names;
     // URIs are percent-encoded, but many exporters write names as they are.
     for (int as_written = 0; as_written < 2 && !failed(&work->error); as_written++) {
-        char *name = arena_format(&work->arena, "%.*s%.4096s", folder_length, from->name, written);
-        if (!name)
-            return NULL;
-        if (!as_written) {
+        char *name = names[as_written];
+        snprintf(name, sizeof *names, "%.*s%.*s", folder_length, from->name, PATH_MAX, written);
+        if (!as_written)
             MHD_http_unescape(name + folder_length);
-            shown = name;
-        }
         tidy_path(name);
         struct upload_file *file = upload->folder ? read_from_disk(work, upload, name)
                                                   : find_sent(work, upload, name, reference);
         if (file)
             return file;
     }
+    if (failed(&work->error))
+        return NULL;
     if (upload->folder)
         (void)fail_at(&work->error, MISSING_FILE, reference,
                       "there is no file \"%.200s\" beside %s", shown, upload->main.name);

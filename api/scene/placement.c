@@ -49,6 +49,8 @@ static struct node_state *state_of(const struct placing *p, int index) {
     struct placed_node *placed = &p->nodes[index];
     if (placed->state)
         return placed->state;
+    if (!count_vertices(p->work, node->weight_count, &p->work->error))
+        return NULL;
     double *weights = ARENA_NEW(&p->work->arena, double, node->weight_count);
     placed->state = weights ? ARENA_NEW(&p->work->arena, struct node_state, 1) : NULL;
     if (placed->state) {
@@ -81,7 +83,7 @@ static bool animate(const struct placing *p) {
     const struct animation *animation = &model->animations[chosen];
     for (size_t i = 0; i < animation->channel_count; i++) {
         struct node_state *state = state_of(p, animation->channels[i].node);
-        if (!state)
+        if (!state || !check_deadline(p->work))
             return false;
         channel_apply(&animation->channels[i], number_or(moment.time, 0), state);
     }

@@ -1,6 +1,7 @@
 #include "tests/support/scenes.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 SERVER_SUITE(errors);
 
@@ -161,4 +162,59 @@ Test(errors, a_render_past_its_time_is_stopped) {
     expect_error(post("/v1/render?ssao.sample_count=4096&ssao.blur=false&width=4000&height=3000",
                       still_life()),
                  504, "timed_out", NULL, "--timeout");
+}
+
+static const char *repeated(const char *entry, int times) {
+    size_t length = strlen(entry);
+    char *list = keep(malloc((length + 1) * (size_t)times)), *next = list;
+    for (int i = 0; i < times; i++)
+        next = stpcpy(next, entry), *next++ = i < times - 1 ? ',' : '\0';
+    return list;
+}
+
+Test(errors, a_model_that_is_slow_to_place_is_stopped) {
+    start_server("--timeout 0.5");
+    const char *model = text("{'asset': {'version': '2.0'}, 'accessors': [{'componentType': 5126, "
+                             "'count': 3000, 'type': 'VEC3'}], "
+                             "'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, "
+                             "'targets': [%s]}], 'weights': [%s]}], 'nodes': [%s]}",
+                             repeated("{'POSITION': 0}", 1000), repeated("1", 1000),
+                             repeated("{'mesh': 0}", 15000));
+    time_t start = time(NULL);
+    expect_error(post("/v1/render", model), 504, "timed_out", NULL, NULL);
+    cr_expect_lt(time(NULL) - start, 10);
+}
+
+Test(errors, what_many_references_would_copy_counts_against_the_limits) {
+    start_server("--max-body-mb 1 --max-objects 1000");
+    const char *instances =
+        "{'mesh': 0, 'extensions': {'EXT_mesh_gpu_instancing': {'attributes': {'SCALE': 0}}}}";
+    expect_error(
+        post("/v1/render",
+             text("{'asset': {'version': '2.0'}, 'meshes': [{'primitives': []}], 'nodes': [%s], "
+                  "'accessors': [{'componentType': 5126, 'count': 600, 'type': 'VEC3'}]}",
+                  repeated(instances, 2))),
+        413, "too_large", NULL, "--max-objects");
+    static const uint8_t stream[100000];
+    const char *draco = "{'extensions': {'KHR_draco_mesh_compression': {'bufferView': 0}}}";
+    expect_error(
+        post("/v1/render", text("{'asset': {'version': '2.0'}, 'meshes': [{'primitives': [%s]}], "
+                                "'bufferViews': [{'buffer': 0, 'byteLength': 100000}], 'buffers': "
+                                "[{'byteLength': 100000, 'uri': '%s'}]}",
+                                repeated(draco, 11), data_uri(DATA_OF(stream)))),
+        413, "too_large", NULL, "Draco");
+}
+
+Test(errors, a_run_length_coded_hdr_is_read_whole_and_refused_when_cut) {
+    static const char file[] = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n\2\2\0\10"
+                               "\10\200\200\200\200\200\200\200\200\210\100\203\40\205\40\210\200";
+    const char *id =
+        text_at(json_of(post_data("/v1/assets", (struct data){file, sizeof file - 1})), "id");
+    expect_color(
+        render(text("color.png?environment.asset=%s&background=environment&tone_mapping=none", id),
+               "{}"),
+        9, 9, RGB(srgb_level(0.5), srgb_level(0.25), srgb_level(0.125)), 1);
+    for (size_t size = 10; size < sizeof file - 1; size++)
+        expect_error(post_data("/v1/assets", (struct data){file, size}), 400, "bad_image", NULL,
+                     "HDR");
 }

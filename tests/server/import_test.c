@@ -189,4 +189,13 @@ Test(import, a_large_draco_mesh_is_decoded) {
                              "'buffers': [{'byteLength': %zu, 'uri': '%s'}]}",
                              stream.size, stream.size, data_uri(stream));
     cr_expect_eq(count_equal(render("label.png?" FROM_ABOVE_QUERY, model), 1), 1024);
+    // Sparse values keep their own type, though Draco's come as floats. These move a vertex to z
+    // = 2.
+    const char *sparse =
+        replace(model, "'componentType': 5126",
+                "'componentType': 5121, 'sparse': {'count': 1, 'indices': {'bufferView': 1, "
+                "'componentType': 5121}, 'values': {'bufferView': 1}}");
+    sparse = replace(sparse, "], 'buffers'", ", {'buffer': 1, 'byteLength': 3}], 'buffers'");
+    sparse = replace(sparse, "'}]}", "'}, {'byteLength': 3, 'uri': 'data:;base64,AAAC'}]}");
+    cr_expect_float_eq(number_at(json_of(post("/v1/assets", sparse)), "bounds.max.2"), 2, 1e-6);
 }
