@@ -3,7 +3,6 @@
 #include "renderer/base/common.h"
 #include "renderer/scene/mesh.h"
 
-#include <meshoptimizer.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,27 +39,45 @@ static struct mesh *separate_faces(struct mesh *shared) {
     return mesh;
 }
 
-// Numbers the vertices so that those with equal `attributes` get equal numbers.
-static size_t number_alike(const struct mesh *mesh, unsigned attributes, uint32_t *numbers) {
-    struct meshopt_Stream streams[ATTRIBUTE_COUNT];
+// Copies a vertex's `attributes` end to end, and returns their size.
+static size_t gather(const struct mesh *mesh, unsigned attributes, size_t vertex, float *out) {
     size_t count = 0;
-    for (int a = 0; a < ATTRIBUTE_COUNT; a++) {
-        size_t size = (size_t)attribute_floats[a] * sizeof(float);
-        if (attributes >> a & 1)
-            streams[count++] = (struct meshopt_Stream){mesh->attributes[a], size, size};
+    for (int a = 0; a < ATTRIBUTE_COUNT; a++)
+        for (size_t i = 0, floats = (size_t)attribute_floats[a]; attributes >> a & 1 && i < floats;
+             i++)
+            out[count++] = mesh->attributes[a][floats * vertex + i];
+    return count * sizeof *out;
+}
+
+// Numbers the vertices so that those with equal `attributes` get equal numbers, and returns how
+// many differ, or 0 when out of memory. meshoptimizer's version aborts unless they come in threes.
+static size_t number_alike(const struct mesh *mesh, unsigned attributes, uint32_t *numbers) {
+    size_t slots = 2, distinct = 0;
+    while (slots < mesh->vertex_count + mesh->vertex_count / 2)
+        slots *= 2;
+    uint32_t *firsts = calloc(slots, sizeof *firsts); // a vertex plus one, or 0 where free
+    for (uint32_t v = 0; firsts && v < mesh->vertex_count; v++) {
+        float own[4 * ATTRIBUTE_COUNT], other[4 * ATTRIBUTE_COUNT];
+        size_t size = gather(mesh, attributes, v, own), slot = key_of(own, size).low & (slots - 1);
+        while (firsts[slot] &&
+               memcmp(own, other, gather(mesh, attributes, firsts[slot] - 1, other)) != 0)
+            slot = (slot + 1) & (slots - 1);
+        numbers[v] = firsts[slot] ? numbers[firsts[slot] - 1] : (uint32_t)distinct++;
+        firsts[slot] = firsts[slot] ? firsts[slot] : v + 1;
     }
-    return meshopt_generateVertexRemapMulti(numbers, NULL, mesh->vertex_count, mesh->vertex_count,
-                                            streams, count);
+    free(firsts);
+    return distinct;
 }
 
 struct mesh *mesh_weld(struct mesh *mesh) {
     uint32_t *numbers = mesh ? malloc((2 * mesh->vertex_count + 1) * sizeof *numbers) : NULL;
-    if (!numbers) {
+    size_t distinct = numbers ? number_alike(mesh, mesh_attributes(mesh), numbers) : 0;
+    if (distinct == 0) {
+        free(numbers);
         resource_release(mesh);
         return NULL;
     }
     uint32_t *sources = numbers + mesh->vertex_count;
-    size_t distinct = number_alike(mesh, mesh_attributes(mesh), numbers);
     for (uint32_t v = 0; v < mesh->vertex_count; v++)
         sources[numbers[v]] = v;
     for (size_t i = 0; i < mesh->index_count; i++)
@@ -90,13 +107,14 @@ static void smooth_place(const struct mesh *mesh, const uint32_t *corners, size_
 static struct mesh *smooth_within_creases(struct mesh *mesh) {
     size_t count = mesh->vertex_count;
     uint32_t *numbers = calloc(3 * count + 1, sizeof *numbers);
-    if (!numbers) {
+    size_t places = numbers ? number_alike(mesh, 1U << ATTRIBUTE_POSITION, numbers) : 0;
+    if (places == 0) {
+        free(numbers);
         resource_release(mesh);
         return NULL;
     }
     // A counting sort of the corners by place.
     uint32_t *sorted = numbers + count, *ends = sorted + count;
-    size_t places = number_alike(mesh, 1U << ATTRIBUTE_POSITION, numbers);
     for (size_t i = 0; i < count; i++)
         ends[numbers[i] + 1]++;
     for (size_t place = 1; place < places; place++)

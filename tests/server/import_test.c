@@ -199,3 +199,9 @@ Test(import, a_large_draco_mesh_is_decoded) {
     sparse = replace(sparse, "'}]}", "'}, {'byteLength': 3, 'uri': 'data:;base64,AAAC'}]}");
     cr_expect_float_eq(number_at(json_of(post("/v1/assets", sparse)), "bounds.max.2"), 2, 1e-6);
 }
+
+Test(import, vertices_with_normals_need_not_come_in_threes) {
+    const char *quad = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvn 0 0 1\nf 1//1 2//1 3//1 4//1\n";
+    cr_expect_eq(count_equal(render("label.png?filename=quad.obj&" FROM_ABOVE_QUERY, quad), 1),
+                 1024);
+}
