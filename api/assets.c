@@ -172,7 +172,10 @@ bool asset_store(struct work *work, const char *folder, struct upload *upload,
                         "\"%.200s\" is a second model; post each as an asset of its own", name);
     }
     snprintf(asset->id, sizeof asset->id, ASSET_PREFIX "%s", id.hex);
-    asset->model = find_cached(work, id.hex);
+    // The name that is stored decides the format, but a lone file's is no part of its id.
+    bool name_is_unproven =
+        folder && upload->side_count == 0 && import_extension(upload->main.name);
+    asset->model = name_is_unproven ? NULL : find_cached(work, id.hex);
     asset->model = asset->model ? asset->model : load_asset(work, upload, id.hex);
     if (!asset->model || !measure(work, asset))
         return false;

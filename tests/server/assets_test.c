@@ -137,3 +137,10 @@ Test(assets, a_broken_model_is_not_kept) {
                  "bad_model", "nodes[0].mesh", NULL);
     cr_expect_str_eq(run_shell(text("ls -A %s/assets", scratch_folder())).output, "");
 }
+
+Test(assets, a_wrong_name_does_not_spoil_a_stored_one) {
+    start_server(text("--asset-dir %s", scratch_folder()));
+    json_of(post("/v1/assets", square_gltf("{}", "")));
+    expect_error(post("/v1/assets?filename=a.ply", square_gltf("{}", "")), 400, "bad_model", NULL,
+                 NULL);
+}
