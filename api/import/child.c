@@ -8,6 +8,7 @@
 #include <assimp/cfileio.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <seccomp.h>
@@ -138,6 +139,13 @@ static _Noreturn void decode_draco(void) {
     end_with(IMPORTED, (struct bytes){(const uint8_t *)answer, size});
 }
 
+static bool has_header_end(struct bytes ply) {
+    static const char word[] = "end_header";
+    const char *found = memmem(ply.data, ply.size, word, strlen(word));
+    return found && (const uint8_t *)found > ply.data && strchr("\r\n \t", found[-1]) &&
+           isspace((unsigned char)found[strlen(word)]);
+}
+
 void import_child(void) {
     const char *extension = (const char *)receive().data;
     snprintf(main_name, sizeof main_name, "the file.%s", extension);
@@ -149,6 +157,9 @@ void import_child(void) {
     if (is_draco)
         decode_draco();
 
+    // Assimp would look for it until the deadline.
+    if (text_equals(extension, "ply") && !has_header_end(main_file))
+        refuse("its header has no end_header line");
     struct aiPropertyStore *properties = assimp.aiCreatePropertyStore();
     assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
                                       true);

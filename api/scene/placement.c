@@ -68,8 +68,8 @@ static bool animate(const struct placing *p) {
     if (!moment.animation && (!is_set(moment.time) || model->animation_count == 0))
         return true;
     size_t chosen = 0;
-    struct suggestion suggestion = {
-        .typed = cJSON_IsString(moment.animation) ? moment.animation->valuestring : ""};
+    const char *typed = cJSON_GetStringValue(moment.animation);
+    struct suggestion suggestion = {.typed = typed ? typed : ""};
     for (; moment.animation && chosen < model->animation_count; chosen++) {
         const char *name = model->animations[chosen].name;
         if (choice_means(moment.animation, name, chosen))

@@ -205,3 +205,8 @@ Test(import, vertices_with_normals_need_not_come_in_threes) {
     cr_expect_eq(count_equal(render("label.png?filename=quad.obj&" FROM_ABOVE_QUERY, quad), 1),
                  1024);
 }
+
+Test(import, a_ply_cut_within_its_header_is_refused_at_once) {
+    expect_error(post("/v1/render?filename=a.ply", "ply\nformat ascii 1.0\nelement vertex 4\nprop"),
+                 400, "bad_model", NULL, "end_header");
+}
