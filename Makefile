@@ -9,8 +9,7 @@ LIBRARIES = epoxy libmicrohttpd libcjson libpng libturbojpeg libisal libxxhash n
 OWN_FLAGS = -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
             -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-format-truncation
 ASSIMP_FLAGS = -DASSIMP_LIBRARY='"libassimp.so.$(firstword $(subst ., ,$(shell pkg-config --modversion assimp)))"'
-# stb comes before Draco, which exports another copy of it.
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lmeshoptimizer -lstb -ldraco -lstdc++ -lunistring -lm -pthread
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lmeshoptimizer -ldraco -lstdc++ -lunistring -lm -pthread
 
 SOURCES = $(shell find renderer api -name '*.c')
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o

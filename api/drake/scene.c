@@ -42,7 +42,8 @@ static int count_exported_meshes(struct work *work, const cJSON *root) {
         if (!is_exported_root(cJSON_GetStringValue(json_member(nodes.items[i], "name"))))
             continue;
         const cJSON *children = json_member(nodes.items[i], "children");
-        for (const cJSON *child = children ? children->child : NULL; child; child = child->next)
+        for (const cJSON *child = children ? children->child : NULL; child && check_deadline(work);
+             child = child->next)
             count += json_member(item_at(nodes, child), "mesh") != NULL;
         break;
     }
@@ -61,7 +62,9 @@ static void repair_shared_textures(struct work *work, const cJSON *root, int exp
     struct array materials = array_of(work, root, "materials"),
                  images = array_of(work, root, "images");
     bool *is_first_use = ARENA_NEW(&work->arena, bool, textures.count);
-    for (size_t i = 0; is_first_use && i < MIN(meshes.count, (size_t)exported_meshes); i++) {
+    for (size_t i = 0;
+         is_first_use && i < MIN(meshes.count, (size_t)exported_meshes) && check_deadline(work);
+         i++) {
         const cJSON *primitive = cJSON_GetArrayItem(json_member(meshes.items[i], "primitives"), 0);
         const cJSON *pbr = json_member(item_at(materials, json_member(primitive, "material")),
                                        "pbrMetallicRoughness");
@@ -88,12 +91,12 @@ static bool is_sparse(struct array accessors, const cJSON *index) {
 static bool refuse_sparse_accessors(struct work *work, const cJSON *root, int exported_meshes) {
     struct array meshes = array_of(work, root, "meshes"),
                  accessors = array_of(work, root, "accessors");
-    for (size_t i = (size_t)exported_meshes; i < meshes.count; i++) {
+    for (size_t i = (size_t)exported_meshes; i < meshes.count && check_deadline(work); i++) {
         struct array primitives = array_of(work, meshes.items[i], "primitives");
-        for (size_t p = 0; p < primitives.count; p++) {
+        for (size_t p = 0; p < primitives.count && check_deadline(work); p++) {
             struct array attributes = array_of(work, primitives.items[p], "attributes");
             bool found = is_sparse(accessors, json_member(primitives.items[p], "indices"));
-            for (size_t a = 0; a < attributes.count; a++)
+            for (size_t a = 0; a < attributes.count && check_deadline(work); a++)
                 found |= is_sparse(accessors, attributes.items[a]);
             if (found)
                 return fail(&work->error, UNSUPPORTED,

@@ -111,7 +111,7 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
         shot->name = cJSON_GetStringValue(camera->name);
         shot->view.width = integer_or(camera->width, options->width);
         shot->view.height = integer_or(camera->height, options->height);
-        if ((are_named && !check_name(job, shot, path, error)) ||
+        if (!check_deadline(work) || (are_named && !check_name(job, shot, path, error)) ||
             !set_outputs(options, integer_or(camera->outputs, options->outputs), shot, error) ||
             !set_depth(&options->depth, &shot->view, error) ||
             !camera_resolve(&camera->camera, stage, !options->camera_is_auto && !are_named, path,

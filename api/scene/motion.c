@@ -128,8 +128,10 @@ struct mesh *part_deform(const struct model_part *part, const double *weights,
         skin(mesh, deformer, joints, reversed);
     keep_finite(mesh);
     mesh = mesh_complete(mesh, deformer->finish);
-    if (mesh)
-        mesh->resource.key =
-            key_of(mesh->data, mesh->data_bytes); // it is not cached, but its shadows may be
+    if (!mesh)
+        return NULL;
+    // It is not cached, but its shadows may be.
+    const size_t layout[] = {mesh->topology, mesh->vertex_count};
+    mesh->resource.key = key_extend(key_of(mesh->data, mesh->data_bytes), layout, sizeof layout);
     return mesh;
 }

@@ -10,8 +10,8 @@ static struct key model_key(struct sources *sources, struct upload_file *file) {
     const int kind[] = {'m', sources->choices.without_color, scene ? scene->type : 0,
                         scene ? scene->valueint : 0};
     struct key key = key_extend(upload_file_key(sources->upload, file), kind, sizeof kind);
-    return cJSON_IsString(scene) ? key_extend(key, scene->valuestring, strlen(scene->valuestring))
-                                 : key;
+    const char *name = cJSON_GetStringValue(scene);
+    return name ? key_extend(key, name, strlen(name)) : key;
 }
 
 const struct model *find_cached_model(struct work *work, struct sources *sources,
