@@ -8,8 +8,9 @@ LIBRARIES = epoxy libmicrohttpd libcjson libpng libturbojpeg libisal libxxhash n
 # No fused multiply-add, so that every instruction set rounds alike.
 OWN_FLAGS = -std=c11 -D_GNU_SOURCE -I. -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
             -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wno-format-truncation
+EMBREE = -lembree$(if $(shell echo | $(CC) $(CPPFLAGS) -E -include embree4/rtcore.h - 2>/dev/null | grep -m1 rtcNewDevice),4,3)
 ASSIMP_FLAGS = -DASSIMP_LIBRARY='"libassimp.so.$(firstword $(subst ., ,$(shell pkg-config --modversion assimp)))"'
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lmeshoptimizer -ldraco -lstdc++ -lunistring -lm -pthread
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) $(EMBREE) -lmeshoptimizer -ldraco -lstdc++ -lunistring -lm -pthread
 
 SOURCES = $(shell find renderer api -name '*.c')
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o

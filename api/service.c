@@ -44,20 +44,21 @@ bool service_open(struct service *service, struct work *work) {
         return fail(error, DEVICE_FAILED, "%s", problem);
     service->worker_count = integer_or(settings->workers, MIN(MAX(usable_cores(), 2), 8));
     service->workers = pool_create(service->worker_count, renderer_leave_thread);
-    if (!service->workers)
+    service->ray_workers = pool_create(service->worker_count, renderer_leave_thread);
+    if (!service->workers || !service->ray_workers)
         return fail(error, OUT_OF_MEMORY, "cannot start %d workers", service->worker_count);
     return load_configured_environment(service, work);
 }
 
 void service_close(struct service *service) {
     pool_destroy(service->workers);
+    pool_destroy(service->ray_workers);
     renderer_leave_thread();
     renderer_close(&service->renderer);
 }
 
-void service_begin_work(struct service *service, struct work *work, double start) {
-    const struct settings *settings = &service->config.settings;
-    work_begin(work, &service->renderer, &settings->limits, start + settings->timeout);
+void service_begin_work(struct service *service, struct work *work) {
+    work_begin(work, &service->renderer, &service->config.settings.limits, INFINITY);
 }
 
 const char *service_asset_dir(const struct service *service) {
@@ -81,7 +82,7 @@ static bool apply_words(struct work *work, struct words words, int only_output,
         return false;
     if (only_output == UNSET)
         return true;
-    options->outputs = 1 << only_output;
+    options->outputs = UINT64_C(1) << only_output;
     return !options->cameras.items ||
            fail_in(&work->error, BAD_VALUE, "cameras",
                    "this route returns one image; post several cameras to /v1/render");
@@ -162,6 +163,7 @@ bool service_run(struct service *service, struct work *work, struct job *job) {
     if (kept)
         *kept = *job;
     return arena_hold(&work->arena, kept, free_files) &&
-           work_parallel(work, service->workers, job->shot_count, shoot,
-                         &(struct shooting){work, job});
+           work_parallel(work,
+                         job->look.ao == AO_RAYTRACED ? service->ray_workers : service->workers,
+                         job->shot_count, shoot, &(struct shooting){work, job});
 }

@@ -10,7 +10,8 @@
 struct service {
     struct config config;
     struct renderer renderer;
-    struct pool *workers; // the threads with EGL contexts
+    struct pool *workers;     // the threads with EGL contexts
+    struct pool *ray_workers; // as many again, so that long renders leave the others free
     int worker_count;
     const char *config_path;   // may be NULL
     struct sheet *environment; // the config's own
@@ -19,7 +20,8 @@ struct service {
 // Takes the config that is already in the service. `work` must last until the service is closed.
 bool service_open(struct service *service, struct work *work);
 void service_close(struct service *service);
-void service_begin_work(struct service *service, struct work *work, double start);
+// With no deadline.
+void service_begin_work(struct service *service, struct work *work);
 const char *service_asset_dir(const struct service *service);
 
 // For a request with these options.

@@ -10,61 +10,83 @@
 // of a pixel at most.
 enum { SENSOR_DENSITY = 2 };
 
-static bool has_ao(const struct frame *frame) {
-    return frame->look->ao != AO_OFF && frame->view.buffers & ~SENSOR_BUFFERS;
-}
-
-static bool wants_ao(const struct frame *frame) {
-    return has_ao(frame) && view_wants(&frame->view, BUFFER_AO);
-}
-
-static enum plane color_plane(const struct frame *frame) {
-    return frame->look->antialias == ANTIALIAS_FXAA ? PLANE_smoothed : PLANE_shaded;
-}
-
-// Leaves the colour and AO planes, and the G-buffer as the sensors see it.
-static void run_passes(struct frame *frame) {
+static void find_ao(struct frame *frame, struct picture *picture) {
+    const struct look *look = frame->look;
     const struct view *view = &frame->view;
-    bool wants_color = view_wants(view, BUFFER_COLOR), draws_opaque = wants_color || has_ao(frame);
+    bool wants_bent = view_wants(view, BUFFER_BENT_NORMAL);
+    bool lights_by_bent = look->surroundings.lookup == LOOKUP_BENT_NORMAL &&
+                          view->buffers & (1U << BUFFER_COLOR | 1U << BUFFER_AMBIENT);
+    frame->bends_normals = look->ao != AO_OFF && (wants_bent || lights_by_bent);
+    if (look->ao != AO_OFF &&
+        (frame->bends_normals || view->buffers & (1U << BUFFER_COLOR | 1U << BUFFER_AO)))
+        (look->ao == AO_SSAO ? ssao_pass : raytraced_pass)(frame);
+    if (wants_bent)
+        take_channels(frame, frame->bends_normals ? PASS_world_bent_normal : PASS_world_normal,
+                      NO_TABLE, picture, BUFFER_BENT_NORMAL);
+}
+
+static void find_light(struct frame *frame, struct picture *picture) {
+    shadows_pass(frame);
+    shade_pass(frame, picture);
+    if (!view_wants(&frame->view, BUFFER_COLOR))
+        return;
+    bool smooths = frame->look->antialias == ANTIALIAS_FXAA;
+    if (smooths)
+        screen_pass(frame, PASS_fxaa, NO_TABLE);
+    picture->planes[BUFFER_COLOR][0] = frame_take(frame, smooths ? PLANE_smoothed : PLANE_shaded);
+    frame_drop(frame, PLANE_shaded);
+}
+
+// Fills the picture but for the sensors, and leaves the G-buffer as those see it.
+static void run_passes(struct frame *frame, struct picture *picture) {
+    const struct view *view = &frame->view;
+    bool draws_opaque =
+        view->buffers & ~SENSOR_BUFFERS & ~(frame->look->ao == AO_OFF ? 1U << BUFFER_AO : 0);
     bool sensors_differ =
         !draws_opaque || frame->traits.has_translucency || frame->traits.has_ground;
-    if (wants_color)
+    if (view->buffers & (1U << BUFFER_COLOR | 1U << BUFFER_SHADOW))
         shadow_maps_pass(frame);
-    if (draws_opaque)
+    if (draws_opaque) {
         geometry_pass(frame, OPAQUE_SURFACES,
                       view->buffers & (sensors_differ ? ~SENSOR_BUFFERS : ~0));
-    if (has_ao(frame))
-        ssao_pass(frame);
-    if (wants_color) {
-        shadows_pass(frame);
-        shade_pass(frame);
+        find_ao(frame, picture);
     }
-    if (wants_color && frame->look->antialias == ANTIALIAS_FXAA) {
-        screen_pass(frame, PASS_fxaa, NO_TABLE);
-        frame_drop(frame, PLANE_shaded);
-    }
+    if (view->buffers & LIT_BUFFERS)
+        find_light(frame, picture);
+    if (frame->uniforms.has_ao && view_wants(view, BUFFER_AO))
+        picture->planes[BUFFER_AO][0] = frame_take(frame, PLANE_ao);
     if (view->buffers & SENSOR_BUFFERS && sensors_differ)
         geometry_pass(frame, SENSED_SURFACES, view->buffers & SENSOR_BUFFERS);
 }
 
 static void render_through_lens(struct frame *frame, const struct lens *lens, unsigned buffers,
-                                int density) {
+                                int density, struct picture *picture) {
     struct view view = lens_source_view(lens, &frame->view, density);
     view.buffers &= buffers;
     if (!view.buffers || !frame_is_well(frame))
         return;
     struct frame source = frame_derive(frame, &view);
-    run_passes(&source);
-    if (view_wants(&view, BUFFER_COLOR))
-        lens_resample(frame, lens, &source, color_plane(frame), BLEND_COLOR);
-    if (wants_ao(&source))
-        lens_resample(frame, lens, &source, PLANE_ao, BLEND_AO);
+    struct picture pinhole = {0};
+    run_passes(&source, &pinhole);
+    frame_require(frame, frame_is_well(&source), source.status);
+    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        for (int c = 0; c < 3 && pinhole.planes[buffer][c]; c++) {
+            lens_resample(frame, lens, &source, pinhole.planes[buffer][c], PLANE_channel_x,
+                          buffer == BUFFER_COLOR ? BLEND_COLOR
+                          : buffer == BUFFER_AO  ? BLEND_AO
+                                                 : BLEND_NUMBER);
+            picture->planes[buffer][c] = frame_take(frame, PLANE_channel_x);
+        }
+    }
     if (view.buffers & SENSOR_BUFFERS)
-        lens_resample(frame, lens, &source, PLANE_depth, NEAREST_DEPTH);
+        lens_resample(frame, lens, &source, frame_take(&source, PLANE_depth), PLANE_depth,
+                      NEAREST_DEPTH);
     if (view_wants(&view, BUFFER_LABEL))
-        lens_resample(frame, lens, &source, PLANE_label, NEAREST_WORD);
+        lens_resample(frame, lens, &source, frame_take(&source, PLANE_label), PLANE_label,
+                      NEAREST_WORD);
     if (view_wants(&view, BUFFER_NORMAL))
-        lens_resample(frame, lens, &source, PLANE_normal, NEAREST_WORD);
+        lens_resample(frame, lens, &source, frame_take(&source, PLANE_normal), PLANE_normal,
+                      NEAREST_WORD);
     frame_free(&source);
 }
 
@@ -76,17 +98,13 @@ static void render_frame(struct frame *frame, struct picture *picture) {
         frame->uses_shaders = false; // resampling leaves the planes in host memory
         struct lens *lens = lens_of(frame);
         if (lens) {
-            render_through_lens(frame, lens, ~SENSOR_BUFFERS, 1);
-            render_through_lens(frame, lens, SENSOR_BUFFERS, SENSOR_DENSITY);
+            render_through_lens(frame, lens, ~SENSOR_BUFFERS, 1, picture);
+            render_through_lens(frame, lens, SENSOR_BUFFERS, SENSOR_DENSITY, picture);
         }
         resource_release(lens);
     } else {
-        run_passes(frame);
+        run_passes(frame, picture);
     }
-    if (view_wants(view, BUFFER_COLOR))
-        picture->planes[BUFFER_COLOR][0] = frame_take(frame, color_plane(frame));
-    if (wants_ao(frame))
-        picture->planes[BUFFER_AO][0] = frame_take(frame, PLANE_ao);
     sensor_pass(frame, picture);
 }
 

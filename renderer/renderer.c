@@ -1,6 +1,7 @@
 #include "renderer/renderer.h"
 
 #include "renderer/gl/context.h"
+#include "renderer/rays/tracer.h"
 #include "renderer/vector/vector.h"
 
 #include <stdio.h>
@@ -44,6 +45,7 @@ void renderer_close(struct renderer *renderer) {
     pool_destroy(renderer->pool);
     cache_destroy(renderer->cache);
     cache_destroy(renderer->shadow_cache);
+    tracer_close_device(renderer);
     device_close(renderer->device);
     *renderer = (struct renderer){0};
 }

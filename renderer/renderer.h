@@ -24,6 +24,7 @@ struct renderer {
     struct cache *shadow_cache; // apart, so that moving scenes never crowd out meshes
     const struct vector_code *vector;
     bool uses_shaders;
+    void *ray_device; // made when first needed
 };
 
 // On failure, says why in `problem`. Call it before the process has other threads.
@@ -38,6 +39,7 @@ const char *renderer_kernels_name(const struct renderer *renderer);
 //   colour  bytes R, G, B and alpha if any    ao      float, 1 is open; no plane means all 1
 //   depth   float metres, 0 or infinity       label   int32, -1 for the background
 //   normal  three planes of float, all 0 for the background
+// The others are three planes of float too.
 struct picture {
     int width, height, stride;
     void *planes[BUFFER_COUNT][3];
@@ -51,3 +53,9 @@ enum render_status render_view(struct renderer *renderer, const struct scene *sc
                                const struct look *look, const struct view *view, double deadline,
                                struct picture *picture);
 void picture_free(struct picture *picture);
+
+// Which of 16 sample sets a pixel takes. In Bayer's order, those of neighbours complete each other.
+static inline int sample_set_of(int x, int y) {
+    static const int sets[4][4] = {{0, 8, 2, 10}, {12, 4, 14, 6}, {3, 11, 1, 9}, {15, 7, 13, 5}};
+    return sets[y % 4][x % 4];
+}

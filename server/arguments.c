@@ -68,7 +68,7 @@ static bool sort_arguments(struct invocation *invocation, int count, char **argu
                         "%s is not a flag that stands alone (see --help)", name);
         value = value ? value : arguments[++i];
         if (text_equals(name, "-o"))
-            invocation->output_folder = value;
+            invocation->output = value;
         else if (text_equals(name, "--config"))
             sorted->config = value;
         else if (name[1] == '-')

@@ -54,8 +54,8 @@ static void add_headers(struct MHD_Response *response, const struct exchange *ex
         MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
     if (code == ERROR_WRONG_METHOD)
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, exchange->route->method);
-    if (exchange->ssao_header)
-        MHD_add_response_header(response, "Overcast-SSAO", exchange->ssao_header);
+    if (exchange->details_name)
+        MHD_add_response_header(response, exchange->details_name, exchange->details);
     if (exchange->render_seconds > 0) {
         char timing[128];
         snprintf(timing, sizeof timing, "prepare;dur=%.3f, render;dur=%.3f, encode;dur=%.3f",
@@ -85,13 +85,26 @@ static enum MHD_Result respond(struct call *call) {
     return queued;
 }
 
+static void work_on(void *argument, int index);
+
+// A call that is submitted belongs to the worker from then on.
+static bool submit(struct call *call, struct pool *workers) {
+    return pool_submit(workers, work_on, call, call->server->service->config.settings.queue) ||
+           fail(&call->exchange.work.error, BUSY, "the queue is full; try again, or raise --queue");
+}
+
 static void work_on(void *argument, int index) {
     (void)index;
     struct call *call = argument;
     struct exchange *exchange = &call->exchange;
-    if (check_render_status(&exchange->work.error,
-                            seconds_now() > exchange->work.deadline ? RENDER_TIMED_OUT : RENDER_OK))
-        exchange->route->answer(exchange);
+    bool is_in_time =
+        check_render_status(&exchange->work.error,
+                            seconds_now() > exchange->work.deadline ? RENDER_TIMED_OUT : RENDER_OK);
+    if (is_in_time && exchange->rest)
+        exchange->rest(exchange);
+    else if (is_in_time && exchange->route->answer(exchange) && exchange->rest &&
+             submit(call, exchange->service->ray_workers))
+        return;
     // A slow reader must hold neither the upload nor the scene.
     arena_free(&exchange->work.arena);
     free(call->body);
@@ -125,7 +138,8 @@ static bool read_request(struct call *call) {
     exchange->body = (struct bytes){call->body, call->body_size};
     exchange->content_type = header(call->connection, MHD_HTTP_HEADER_CONTENT_TYPE);
     exchange->accept = header(call->connection, MHD_HTTP_HEADER_ACCEPT);
-    exchange->work.deadline = seconds_now() + exchange->service->config.settings.timeout;
+    exchange->work.deadline =
+        seconds_now() + number_or(exchange->service->config.settings.timeout, DEFAULT_TIMEOUT);
     const char *encoding = header(call->connection, MHD_HTTP_HEADER_CONTENT_ENCODING);
     return !encoding || text_equals(encoding, "identity") ||
            fail(&exchange->work.error, BAD_REQUEST,
@@ -138,11 +152,9 @@ static enum MHD_Result hand_to_worker(struct call *call) {
     server->jobs_open++;
     server->jobs_begun++;
     MHD_suspend_connection(call->connection);
-    if (server->stopping || !pool_submit(server->service->workers, work_on, call,
-                                         server->service->config.settings.queue)) {
-        (void)fail(&call->exchange.work.error, BUSY, "%s",
-                   server->stopping ? "the server is stopping"
-                                    : "the queue is full; try again, or raise --queue");
+    if (server->stopping)
+        (void)fail(&call->exchange.work.error, BUSY, "the server is stopping");
+    if (failed(&call->exchange.work.error) || !submit(call, server->service->workers)) {
         call->is_answered = true;
         MHD_resume_connection(call->connection);
     }
@@ -158,7 +170,7 @@ static enum MHD_Result begin_call(struct http_server *server, struct MHD_Connect
     call->server = server;
     call->connection = connection;
     call->exchange.service = server->service;
-    service_begin_work(server->service, &call->exchange.work, INFINITY);
+    service_begin_work(server->service, &call->exchange.work);
     bool is_routed = route_find(&call->exchange, method, path);
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (!is_routed || !length || reserve_body(call, strtoull(length, NULL, 10)))
@@ -199,7 +211,7 @@ static void on_completed(void *argument, struct MHD_Connection *connection, void
         return;
     work_end(&call->exchange.work);
     free(call->exchange.reply.body.data);
-    free(call->exchange.ssao_header);
+    free(call->exchange.details);
     free(call->body);
     call->server->jobs_open -= call->is_job;
     free(call);

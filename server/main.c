@@ -2,6 +2,7 @@
 
 #include "api/import/importer.h"
 #include "api/output/reference.h"
+#include "renderer/base/common.h"
 
 #include <malloc.h>
 #include <stdarg.h>
@@ -15,6 +16,8 @@ static const char usage[] =
     "      Serves HTTP. The options become the defaults of every request.\n"
     "  overcast render FILE [-o DIR] [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
     "      Renders scene JSON or a model into DIR (default: out), and prints the reply.\n"
+    "  overcast bake FILE -o OUT.glb|OUT.png [FLAG...] [OPTION=VALUE...]\n"
+    "      Bakes ray-traced ambient occlusion into a model, or into a texture.\n"
     "  overcast reference openapi|markdown\n"
     "      Prints the OpenAPI document or the reference page.\n"
     "  overcast --help | --version\n";
@@ -27,6 +30,17 @@ void log_line(const char *format, ...) {
     va_end(arguments);
     text_make_printable(line);
     fprintf(stderr, "overcast: %s\n", line);
+}
+
+bool open_for_command(struct invocation *invocation) {
+    invocation->work.deadline =
+        seconds_now() + number_or(invocation->service.config.settings.timeout, INFINITY);
+    return service_open(&invocation->service, &invocation->work);
+}
+
+bool print_reply(struct work *work, cJSON *reply) {
+    char *text = json_print(arena_hold_json(&work->arena, reply));
+    return arena_hold(&work->arena, text, free) && puts(text) >= 0;
 }
 
 static bool print_help(void) {
@@ -53,8 +67,10 @@ static bool run(struct invocation *invocation, int count, char **arguments) {
     static const struct {
         const char *name;
         bool (*run)(struct invocation *invocation);
-    } commands[] = {
-        {"serve", command_serve}, {"render", command_render}, {"reference", command_reference}};
+    } commands[] = {{"serve", command_serve},
+                    {"render", command_render},
+                    {"bake", command_bake},
+                    {"reference", command_reference}};
 
     for (int i = 0; i < count; i++)
         if (text_equals(arguments[i], "--help") || text_equals(arguments[i], "-h") ||
@@ -93,7 +109,7 @@ int main(int argc, char **argv) {
     keep_freed_memory();
     struct invocation invocation = {0};
     schema_set_defaults(&config_schema, &invocation.service.config);
-    service_begin_work(&invocation.service, &invocation.work, INFINITY);
+    service_begin_work(&invocation.service, &invocation.work);
     bool succeeded = run(&invocation, argc - 1, argv + 1);
     if (!succeeded) {
         char message[1200];

@@ -2,9 +2,6 @@
 
 #include "api/base/files.h"
 #include "api/output/metadata.h"
-#include "renderer/base/common.h"
-
-#include <stdlib.h>
 
 static void path_of(const char *folder, const struct shot *shot, enum buffer buffer,
                     char path[PATH_MAX]) {
@@ -35,21 +32,19 @@ static bool write_shot(struct work *work, const char *folder, const struct shot 
 bool command_render(struct invocation *invocation) {
     struct work *work = &invocation->work;
     struct service *service = &invocation->service;
-    const char *folder = invocation->output_folder ? invocation->output_folder : "out";
+    const char *folder = invocation->output ? invocation->output : "out";
     if (!invocation->operand || !*folder)
         return fail(&work->error, BAD_REQUEST,
                     "usage: overcast render FILE [-o DIR] [OPTION=VALUE...]");
     struct upload upload;
     struct job job;
-    if (!upload_from_path(work, invocation->operand, &upload) || !service_open(service, work))
+    if (!upload_from_path(work, invocation->operand, &upload) || !open_for_command(invocation))
         return false;
-    work->deadline = seconds_now() + service->config.settings.timeout;
     if (!service_prepare(service, work, &upload, invocation->options, UNSET, &job) ||
         !service_run(service, work, &job))
         return false;
     for (size_t i = 0; i < job.shot_count; i++)
         if (!write_shot(work, folder, &job.shots[i]))
             return false;
-    char *reply = json_print(arena_hold_json(&work->arena, describe_job(&job, as_path, folder)));
-    return arena_hold(&work->arena, reply, free) && puts(reply) >= 0;
+    return print_reply(work, describe_job(&job, as_path, folder));
 }

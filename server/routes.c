@@ -1,5 +1,6 @@
 #include "server/routes.h"
 
+#include "api/bake/bake.h"
 #include "api/drake/drake.h"
 #include "api/output/metadata.h"
 #include "api/output/reference.h"
@@ -11,23 +12,33 @@ static bool answer_with(struct exchange *exchange, cJSON *json) {
     return reply_with_json(json, &exchange->reply) || fail_memory(&exchange->work.error);
 }
 
-static bool run_job(struct exchange *exchange, struct job *job, enum packing packing,
-                    double start) {
-    exchange->prepare_seconds = seconds_now() - start;
+static bool add_details(struct exchange *exchange, const char *name, cJSON *json) {
+    exchange->details = json_print(arena_hold_json(&exchange->work.arena, json));
+    exchange->details_name = exchange->details ? name : NULL;
+    return exchange->details || fail_memory(&exchange->work.error);
+}
+
+static bool run_job(struct exchange *exchange) {
+    struct job *job = &exchange->job;
     if (!service_run(exchange->service, &exchange->work, job))
         return false;
-    start = seconds_now();
-    if (!reply_with_job(job, packing, &exchange->reply))
+    double start = seconds_now();
+    if (!reply_with_job(job, exchange->packing, &exchange->reply))
         return fail_memory(&exchange->work.error);
     exchange->encode_seconds = seconds_now() - start;
     for (const struct shot *shot = job->shots; shot < job->shots + job->shot_count; shot++) {
         exchange->render_seconds += shot->render_seconds;
         exchange->encode_seconds += shot->encode_seconds;
     }
-    if (packing == PACK_ONE_IMAGE && job->look.ao == AO_SSAO)
-        exchange->ssao_header =
-            json_print(arena_hold_json(&exchange->work.arena, describe_ssao(&job->look.ssao)));
-    return true;
+    return exchange->packing != PACK_ONE_IMAGE || job->look.ao != AO_SSAO ||
+           add_details(exchange, "Overcast-SSAO", describe_ssao(&job->look.ssao));
+}
+
+static bool start_job(struct exchange *exchange, enum packing packing, double start) {
+    exchange->prepare_seconds = seconds_now() - start;
+    exchange->packing = packing;
+    exchange->rest = exchange->job.look.ao == AO_RAYTRACED ? run_job : NULL;
+    return exchange->rest || run_job(exchange);
 }
 
 // Takes `filename`, which names a raw body, out of the query.
@@ -51,11 +62,10 @@ static bool read_upload(struct exchange *exchange, struct upload *upload) {
 static bool render_upload(struct exchange *exchange, int only_output, enum packing packing) {
     double start = seconds_now();
     struct upload upload;
-    struct job job;
     return read_upload(exchange, &upload) &&
            service_prepare(exchange->service, &exchange->work, &upload, exchange->query,
-                           only_output, &job) &&
-           run_job(exchange, &job, packing, start);
+                           only_output, &exchange->job) &&
+           start_job(exchange, packing, start);
 }
 
 static bool answer_render(struct exchange *exchange) {
@@ -75,10 +85,33 @@ static bool answer_image(struct exchange *exchange) {
 
 static bool answer_drake(struct exchange *exchange) {
     double start = seconds_now();
-    struct job job;
     return drake_prepare(exchange->service, &exchange->work, exchange->content_type, exchange->body,
-                         exchange->query, &job) &&
-           run_job(exchange, &job, PACK_ONE_IMAGE, start);
+                         exchange->query, &exchange->job) &&
+           start_job(exchange, PACK_ONE_IMAGE, start);
+}
+
+static bool run_bake(struct exchange *exchange) {
+    struct bake_job *job = exchange->bake;
+    if (!bake_run(&exchange->work, job))
+        return false;
+    snprintf(exchange->reply.content_type, sizeof exchange->reply.content_type, "%s",
+             job->media_type);
+    exchange->reply.body = (struct encoded){malloc(job->file.size), job->file.size};
+    if (!exchange->reply.body.data)
+        return fail_memory(&exchange->work.error);
+    memcpy(exchange->reply.body.data, job->file.data, job->file.size);
+    return add_details(exchange, "Overcast-Bake", describe_bake(job));
+}
+
+static bool answer_bake(struct exchange *exchange) {
+    struct upload upload;
+    int format =
+        text_equals(exchange->accept, formats[FORMAT_PNG].media_type) ? BAKE_PNG : BAKE_GLB;
+    if (read_upload(exchange, &upload))
+        exchange->bake =
+            bake_prepare(exchange->service, &exchange->work, &upload, exchange->query, format);
+    exchange->rest = exchange->bake ? run_bake : NULL;
+    return exchange->bake;
 }
 
 static bool answer_store_asset(struct exchange *exchange) {
@@ -129,6 +162,7 @@ static const struct route routes[] = {
     {"POST", "/v1/render", answer_render, .needs_worker = true},
     {"POST", "/v1/render/", answer_image, .needs_worker = true},
     {"POST", "/render", answer_drake, .needs_worker = true, .speaks_to_drake = true},
+    {"POST", "/v1/bake", answer_bake, .needs_worker = true},
     {"POST", "/v1/assets", answer_store_asset, .needs_worker = true},
     {"HEAD", "/v1/assets/", answer_has_asset, .needs_worker = false},
     {"GET", "/v1/info", answer_info, .needs_worker = false},

@@ -14,8 +14,15 @@ struct exchange {
     struct words query;
     struct work work;
 
+    // A route leaves ray tracing here, for a ray worker to go on with.
+    bool (*rest)(struct exchange *exchange);
+    struct job job;
+    enum packing packing;
+    struct bake_job *bake;
+
     struct reply reply;
-    char *ssao_header; // JSON, or NULL
+    const char *details_name; // of a header, or NULL
+    char *details;
     double prepare_seconds, render_seconds, encode_seconds;
 };
 

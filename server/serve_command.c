@@ -25,7 +25,7 @@ static void warm_worker(void *argument, int index) {
     struct work work;
     struct job job;
     struct upload upload = {.main = {.name = "scene", .content = BYTES_OF(warm_up_scene)}};
-    service_begin_work(warm_up->service, &work, INFINITY);
+    service_begin_work(warm_up->service, &work);
     // In turn, so that the later workers find the first one's shaders in Mesa's cache.
     pthread_mutex_lock(&warm_up->lock);
     if (service_prepare(warm_up->service, &work, &upload, (struct words){0}, UNSET, &job)) {
@@ -72,7 +72,7 @@ static void wait_for_signal(const sigset_t *signals, struct http_server *server)
 bool command_serve(struct invocation *invocation) {
     struct service *service = &invocation->service;
     struct error *error = &invocation->work.error;
-    if (invocation->operand || invocation->output_folder)
+    if (invocation->operand || invocation->output)
         return fail(error, BAD_REQUEST,
                     "usage: overcast serve [--config FILE] [FLAG...] [OPTION=VALUE...]");
     const char *asset_dir = service_asset_dir(service);

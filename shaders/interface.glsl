@@ -27,11 +27,17 @@
     X(smoothed, 22, int) \
     X(sensor_depth, 23, float) \
     X(sensor_label, 24, int) \
-    X(world_x, 25, float) \
-    X(world_y, 26, float) \
-    X(world_z, 27, float) \
+    X(channel_x, 25, float) \
+    X(channel_y, 26, float) \
+    X(channel_z, 27, float) \
     X(radiance, 28, int) \
-    X(shadow, 29, float)
+    X(shadow, 29, float) \
+    X(mean, 30, float) \
+    X(mean_occlusion, 31, float) \
+    X(mean_x, 32, float) \
+    X(mean_y, 33, float) \
+    X(mean_z, 34, float) \
+    X(bent_normal, 35, int)
 
 // One plane for each light that casts shadows comes after those, then the sheets, which are
 // pictures of their own size, and then a material's maps.
@@ -78,6 +84,20 @@
 #define BACKGROUND_COLOR 0
 #define BACKGROUND_TRANSPARENT 1
 #define BACKGROUND_ENVIRONMENT 2
+
+#define MIX_PHYSICAL 0
+#define MIX_MULTIPLY 1
+#define MIX_SCREEN 2
+#define MIX_OVERLAY 3
+
+#define ALONG_NORMAL 0
+#define ALONG_BENT_NORMAL 1
+#define ALONG_REFLECTION 2
+
+// The mean planes hold occlusion, and the bent normal times BENT_SCALE plus a half.
+#define MEAN_CHANNELS 4
+#define BENT_SCALE 0.3f
+#define LACKS_SAMPLES (-1.0f)
 
 #define MATERIAL_LIT 0
 #define MATERIAL_UNLIT 1
@@ -131,8 +151,8 @@ struct Uniforms {
 
     float ssao_radius;
     float ssao_bias;
-    float ssao_scale;
-    float ssao_shift;
+    float ao_scale;
+    float ao_shift;
 
     int shadow_tiles;
     int shadow_side;
@@ -147,7 +167,8 @@ struct Uniforms {
     int has_shading_normal;
     int has_ground;
     int has_layer;
-    int ao_multiplies;
+    int mix_mode;
+    int ambient_lookup;
     float exposure;
     int background_kind;
     float background[3];

@@ -99,15 +99,21 @@ KERNEL vvec3 reflectance(Surface s, Response r, vvec3 towards_light, vfloat n_l)
 }
 
 // What the gloss reflects, the matte layer beneath does not get, so white stays white.
-KERNEL vvec3 ambient_light(Surface s, Response r) {
+KERNEL vvec3 ambient_light(Pixel at, Surface s, Response r) {
     vvec3 normal = transform3(u.to_environment, 0, s.normal);
-    vvec3 matte = irradiance(normal);
+    vvec3 mirrored = subtract3(scale3(normal, 2.0f * r.n_v), transform3(u.to_environment, 0, r.towards_eye));
+    vvec3 lookup = u.ambient_lookup == ALONG_REFLECTION ? unit3(mirrored) : normal;
+    if (u.ambient_lookup == ALONG_BENT_NORMAL) {
+        // By the difference, so that a normal map still shows.
+        vvec3 bend = subtract3(unpack_normal(load_int(bent_normal, at)), unpack_normal(load_int(normal, at)));
+        lookup = unit3(add3(normal, transform3(u.to_environment, 0, bend)));
+    }
+    vvec3 matte = irradiance(lookup);
     if (u.model == MODEL_DRAKE_PHONG || (u.model == MODEL_DRAKE_PBR && u.environment_side == 0))
         return multiply3(r.matte, matte);
     // A rough lobe leans from the mirror direction towards the normal.
     vfloat lean = s.roughness * s.roughness;
-    vvec3 mirrored = subtract3(scale3(normal, 2.0f * r.n_v), transform3(u.to_environment, 0, r.towards_eye));
-    vvec3 glossy = surroundings(unit3(mix3(mirrored, normal, lean * lean)), s.roughness);
+    vvec3 glossy = surroundings(unit3(mix3(mirrored, lookup, lean * lean)), s.roughness);
     return add3(multiply3(r.matte, scale3(matte, r.matte_share)), multiply3(r.gloss_share, glossy));
 }
 
@@ -136,7 +142,7 @@ KERNEL Lighting light_surface(Pixel at, Surface s, Response r) {
         light.direct = mix3(s.emission, light.direct, s.occlusion);
         light.unshadowed = mix3(s.emission, light.unshadowed, s.occlusion);
     }
-    light.ambient = scale3(ambient_light(s, r), s.occlusion);
+    light.ambient = scale3(ambient_light(at, s, r), s.occlusion);
     return light;
 }
 
@@ -147,9 +153,29 @@ KERNEL vvec3 to_blending_space(vvec3 radiance) {
     return u.model == MODEL_DRAKE_PBR ? power3(radiance, 1.0f / 2.2f) : radiance;
 }
 
-KERNEL vvec3 surface_color(Surface s, vvec3 radiance) {
+KERNEL vfloat lay_over(vfloat below, vfloat above) {
+    vfloat screened = 1.0f - (1.0f - below) * (1.0f - above);
+    return u.mix_mode == MIX_SCREEN ? screened : pick(below < 0.5f, 2.0f * below * above, 2.0f * screened - 1.0f);
+}
+
+KERNEL vvec3 as_displayed(vvec3 radiance) {
+    return u.model == MODEL_PBR ? encode_srgb3(tone_map(radiance)) : saturate3(to_blending_space(radiance));
+}
+
+// The classic composites work on displayed colours, as a paint program does.
+KERNEL vvec3 surface_color(Surface s, vvec3 direct, vvec3 ambient) {
+    vvec3 color;
+    if (u.mix_mode >= MIX_SCREEN) {
+        vvec3 below = as_displayed(direct);
+        vvec3 above = as_displayed(ambient);
+        color = make3(lay_over(below.x, above.x), lay_over(below.y, above.y), lay_over(below.z, above.z));
+        if (u.model == MODEL_PBR)
+            color = make3(decode_srgb(color.x), decode_srgb(color.y), decode_srgb(color.z));
+    } else {
+        color = to_blending_space(add3(direct, ambient));
+    }
     vmask unlit = s.kind == splat(MATERIAL_UNLIT);
-    if (u.model == MODEL_PBR)
-        return pick3(unlit, s.color, to_blending_space(radiance));
-    return to_blending_space(pick3(unlit, s.color, radiance));
+    if (any_lane(unlit))
+        color = pick3(unlit, u.model == MODEL_PBR ? s.color : to_blending_space(s.color), color);
+    return color;
 }

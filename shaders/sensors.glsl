@@ -34,11 +34,9 @@ KERNEL vint sensor_label(Pixel at) {
     return pick_int(load_float(depth, at) < NOTHING, load_int(label, at), -1);
 }
 
-KERNEL vfloat world_normal(Pixel at, int row) {
-    vfloat component = dot3(unpack_normal(load_int(normal, at)), read3(u.to_world, row));
-    return pick(load_float(depth, at) < NOTHING, component, 0.0f);
+KERNEL vvec3 in_world(Pixel at, vint packed_normal) {
+    vvec3 n = unpack_normal(packed_normal);
+    return pick3(load_float(depth, at) < NOTHING, transform3(u.to_world, 0, n), grey3(splat(0.0f)));
 }
 
-KERNEL vfloat world_normal_x(Pixel at) { return world_normal(at, 0); }
-KERNEL vfloat world_normal_y(Pixel at) { return world_normal(at, 3); }
-KERNEL vfloat world_normal_z(Pixel at) { return world_normal(at, 6); }
+KERNEL vvec3 world_normal(Pixel at) { return in_world(at, load_int(normal, at)); }

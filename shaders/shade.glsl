@@ -22,7 +22,7 @@ KERNEL Paint opaque_paint(Pixel at) {
     vmask covered = depth < NOTHING;
     vfloat ao = u.has_ao != 0 ? load_float(ao, at) : splat(1.0f);
     Paint paint;
-    paint.dimming = u.ao_multiplies != 0 ? ao : splat(1.0f);
+    paint.dimming = u.mix_mode != MIX_PHYSICAL ? ao : splat(1.0f);
     paint.alpha = splat(u.background_kind == BACKGROUND_TRANSPARENT ? 0.0f : 1.0f);
     paint.color = grey3(splat(0.0f));
     if (u.has_ground != 0 || any_lane(negate(covered)))
@@ -30,17 +30,17 @@ KERNEL Paint opaque_paint(Pixel at) {
     if (any_lane(covered)) {
         Surface s = load_surface(at, pick(covered, depth, 1.0f));
         Lighting light = light_surface(at, s, response_of(s));
-        vvec3 radiance = add3(light.direct, u.ao_multiplies != 0 ? light.ambient : scale3(light.ambient, ao));
+        vvec3 ambient = u.mix_mode != MIX_PHYSICAL ? light.ambient : scale3(light.ambient, ao);
         if (u.has_ground != 0) {
             // The ground darkens the background by the share of its light that it loses.
             vmask ground = both(covered, s.kind == splat(MATERIAL_GROUND));
-            vfloat kept = (luma_of(radiance) + 1e-9f) / (luma_of(add3(light.unshadowed, light.ambient)) + 1e-9f);
+            vfloat kept = (luma_of(add3(light.direct, ambient)) + 1e-9f) / (luma_of(add3(light.unshadowed, light.ambient)) + 1e-9f);
             if (u.background_kind == BACKGROUND_TRANSPARENT)
                 paint.alpha = pick(ground, 1.0f - encode_srgb(kept) * paint.dimming, 0.0f);
             paint.color = scale3(paint.color, pick(ground, kept, 1.0f));
             covered = both(covered, negate(ground));
         }
-        paint.color = pick3(covered, surface_color(s, radiance), paint.color);
+        paint.color = pick3(covered, surface_color(s, light.direct, ambient), paint.color);
         paint.alpha = pick(covered, 1.0f, paint.alpha);
     }
     if (u.model != MODEL_PBR) {
@@ -91,7 +91,7 @@ KERNEL Pair shade_layer(Pixel at) {
     vvec3 clear = scale3(r.matte, r.matte_share * translucency.y);
     r.matte = scale3(r.matte, 1.0f - translucency.y);
     Lighting light = light_surface(at, s, r);
-    vvec3 color = saturate3(surface_color(s, add3(light.direct, light.ambient)));
+    vvec3 color = saturate3(surface_color(s, light.direct, light.ambient));
 
     vvec3 through = unpack_color(words.second);
     color = add3(unpack_color(words.first), multiply3(through, scale3(color, alpha)));
@@ -117,4 +117,29 @@ KERNEL vint composite(Pixel at) {
         paint.dimming = 1.0f - (1.0f - paint.dimming) * luma_of(through);
     }
     return finish(paint);
+}
+
+// The parts of an opaque pixel's light, for compositing elsewhere.
+KERNEL Lighting separate_light(Pixel at) {
+    vfloat depth = load_float(depth, at);
+    Surface s = load_surface(at, pick(depth < NOTHING, depth, 1.0f));
+    Lighting light = light_surface(at, s, response_of(s));
+    vvec3 none = grey3(splat(0.0f));
+    vmask lit = both(depth < NOTHING, s.kind != splat(MATERIAL_UNLIT));
+    vvec3 own_color = pick3(depth < NOTHING, s.color, none);
+    light.unshadowed = pick3(lit, light.unshadowed, own_color);
+    light.direct = pick3(lit, light.direct, own_color);
+    light.ambient = pick3(lit, light.ambient, none);
+    return light;
+}
+
+KERNEL vvec3 diffuse_alone(Pixel at) { return separate_light(at).unshadowed; }
+KERNEL vvec3 ambient_alone(Pixel at) { return separate_light(at).ambient; }
+
+KERNEL vfloat share_of(vfloat part, vfloat whole) { return pick(whole > 0.0f, part / whole, 1.0f); }
+
+KERNEL vvec3 shadow_alone(Pixel at) {
+    Lighting light = separate_light(at);
+    return make3(share_of(light.direct.x, light.unshadowed.x), share_of(light.direct.y, light.unshadowed.y),
+                 share_of(light.direct.z, light.unshadowed.z));
 }

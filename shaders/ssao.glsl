@@ -6,13 +6,20 @@ KERNEL vvec3 to_pixel_space(vvec3 v, bool flat_view) {
     return make3(v.x * u.fx + w * (u.cx + 0.5f), v.y * u.fy + w * (u.cy + 0.5f), v.z);
 }
 
-KERNEL vfloat occlusion_in(bool flat_view, vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
+STRUCT(Occlusion) {
+    vfloat share;
+    vvec3 direction; // the mean of the occluded ones, times their share
+};
+
+KERNEL Occlusion occlusion_in(bool flat_view, bool bends, vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
     // Duff et al., "Building an Orthonormal Basis, Revisited", singular only straight away from us.
     vfloat a = 1.0f / max(1.0f - n.z, 1e-6f);
     vvec3 right = make3(1.0f - n.x * n.x * a, -n.x * n.y * a, n.x);
     vvec3 down = make3(right.y, 1.0f - n.y * n.y * a, n.y);
-    vvec3 tangent = to_pixel_space(add3(scale3(right, turn.x), scale3(down, turn.y)), flat_view);
-    vvec3 bitangent = to_pixel_space(subtract3(scale3(down, turn.x), scale3(right, turn.y)), flat_view);
+    vvec3 along = add3(scale3(right, turn.x), scale3(down, turn.y));
+    vvec3 across = subtract3(scale3(down, turn.x), scale3(right, turn.y));
+    vvec3 tangent = to_pixel_space(along, flat_view);
+    vvec3 bitangent = to_pixel_space(across, flat_view);
     vvec3 normal = to_pixel_space(n, flat_view);
 
     vfloat spread = flat_view ? splat(1.0f) : depth;
@@ -28,6 +35,7 @@ KERNEL vfloat occlusion_in(bool flat_view, vint x, vint y, vfloat depth, vvec3 n
     vfloat bias = splat(u.ssao_bias);
 
     vfloat sum = splat(0.0f);
+    vvec3 lean = grey3(splat(0.0f));
     for (int done = 0; done < count; done += BATCH) {
         int batch = count - done < BATCH ? count - done : BATCH;
         int start = first + done * SAMPLE_FLOATS;
@@ -63,18 +71,28 @@ KERNEL vfloat occlusion_in(bool flat_view, vint x, vint y, vfloat depth, vvec3 n
             vfloat apart = abs(nearer) + table_by_column(start + i * SAMPLE_FLOATS + 12, x);
             vmask hidden = both(seen[i] + bias <= reaches[i], height > plane + FACET_SLOPE * apart);
             // Occluders further than the radius in front of the pixel fade out, as in VTK.
-            sum = sum + pick(hidden, smooth_step(radius / max(nearer, radius)), 0.0f);
+            vfloat weight = pick(hidden, smooth_step(radius / max(nearer, radius)), 0.0f);
+            sum = sum + weight;
+            if (bends) {
+                int entry = start + i * SAMPLE_FLOATS;
+                vvec3 offset = make3(table_by_column(entry, x), table_by_column(entry + 4, x), table_by_column(entry + 8, x));
+                lean = add3(lean, scale3(unit3(offset), weight));
+            }
         }
     }
-    return sum / to_float(splat_int(count));
+    vfloat total = to_float(splat_int(count));
+    Occlusion found;
+    found.share = sum / total;
+    found.direction = scale3(add3(add3(scale3(along, lean.x), scale3(across, lean.y)), scale3(n, lean.z)), 1.0f / total);
+    return found;
 }
 
-// The occluded share of `count` samples from table[first]. `turn` holds the cosine and sine of the
-// angle by which they are turned about the normal. Each kind of camera gets its own loops.
-KERNEL vfloat occlusion(vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
+// What occludes `count` samples from table[first]. `turn` holds the cosine and sine of the angle by
+// which they are turned about the normal. Each kind of camera gets its own loops.
+KERNEL Occlusion occlusion(bool bends, vint x, vint y, vfloat depth, vvec3 n, vvec3 turn, int first, int count) {
     if (u.orthographic != 0)
-        return occlusion_in(true, x, y, depth, n, turn, first, count);
-    return occlusion_in(false, x, y, depth, n, turn, first, count);
+        return occlusion_in(true, bends, x, y, depth, n, turn, first, count);
+    return occlusion_in(false, bends, x, y, depth, n, turn, first, count);
 }
 
 // A rotation that differs between neighbours: the R2 sequence over the pixel grid, put on a circle.
@@ -86,22 +104,23 @@ KERNEL vvec3 turn_of_pixel(vint x, vint y) {
     return scale3(unit3(on_diamond), pick(phase > 32767, -1.0f, 1.0f));
 }
 
+// Shared samples are spread over the block already, and turning them would spoil that.
+KERNEL vvec3 block_turn(Pixel at) {
+    return u.own_samples == 0 ? turn_of_pixel(pixel_x(at), pixel_y(at)) : make3(1.0f, 0.0f, 0.0f);
+}
+
 KERNEL vint ssao(Pixel at) {
     vfloat depth = load_float(depth, at);
     vmask covered = depth < NOTHING;
     if (!any_lane(covered))
         return splat_int(0);
-    // Shared samples are spread over the block already, and turning them would spoil that.
-    vvec3 turn = make3(1.0f, 0.0f, 0.0f);
-    if (u.own_samples == 0)
-        turn = turn_of_pixel(pixel_x(at), pixel_y(at));
-    vfloat occluded = occlusion(pixel_x(at), pixel_y(at), pick(covered, depth, 1.0f),
-                                unpack_normal(load_int(normal, at)), turn, block_set(at), u.block_samples);
-    return noisy_word(at, covered, occluded);
+    Occlusion found = occlusion(false, pixel_x(at), pixel_y(at), pick(covered, depth, 1.0f), unpack_normal(load_int(normal, at)),
+                                block_turn(at), block_set(at), u.block_samples);
+    return noisy_word(at, covered, found.share);
 }
 
 KERNEL vfloat with_intensity(vfloat occluded) {
-    return 1.0f - saturate((occluded - u.ssao_shift) * u.ssao_scale);
+    return 1.0f - saturate((occluded - u.ao_shift) * u.ao_scale);
 }
 
 KERNEL vfloat ssao_resolve(Pixel at) {
@@ -112,6 +131,6 @@ KERNEL vfloat ssao_resolve(Pixel at) {
 KERNEL vmask ssao_resolve_is_special(Pixel at) { return lacks_neighbours(blurred_word(at)); }
 
 KERNEL vfloat ssao_resolve_special(vint x, vint y) {
-    return with_intensity(occlusion(x, y, fetch_float(depth, x, y), unpack_normal(fetch_int(normal, x, y)),
-                                    turn_of_pixel(x, y), own_set(), u.own_samples));
+    return with_intensity(occlusion(false, x, y, fetch_float(depth, x, y), unpack_normal(fetch_int(normal, x, y)),
+                                    turn_of_pixel(x, y), own_set(), u.own_samples).share);
 }

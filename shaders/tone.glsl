@@ -41,3 +41,7 @@ KERNEL vfloat encode_srgb(vfloat linear) {
 KERNEL vvec3 encode_srgb3(vvec3 c) {
     return make3(encode_srgb(c.x), encode_srgb(c.y), encode_srgb(c.z));
 }
+
+KERNEL vfloat decode_srgb(vfloat x) {
+    return pick(x <= 0.04045f, x * (1.0f / 12.92f), power((x + 0.055f) * (1.0f / 1.055f), 2.4f));
+}

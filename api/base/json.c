@@ -171,6 +171,11 @@ bool json_add(cJSON *parent, const char *key, cJSON *value) {
     return false;
 }
 
+void json_set(cJSON *object, const char *key, cJSON *value) {
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    json_add(object, key, value);
+}
+
 void json_put(cJSON **parent, const char *key, cJSON *value) {
     if (json_add(*parent, key, value))
         return;

@@ -20,8 +20,10 @@ const char *json_type_name(const cJSON *value);
 
 // Gives `value` to an object or, with a NULL key, to a list. On failure it deletes the value.
 bool json_add(cJSON *parent, const char *key, cJSON *value);
-// The same, but a failure also deletes the parent and sets it to NULL, so that a tree which memory
-// cut short is never sent.
+// Like json_add, in place of any member with that key.
+void json_set(cJSON *object, const char *key, cJSON *value);
+// Like json_add, but a failure also deletes the parent and sets it to NULL, so that a tree which
+// memory cut short is never sent.
 void json_put(cJSON **parent, const char *key, cJSON *value);
 void json_put_number(cJSON **parent, const char *key, double number);
 void json_put_text(cJSON **parent, const char *key, const char *text);

@@ -18,9 +18,10 @@ bool document_open(struct work *work, struct upload *upload, const struct upload
                    struct document *document);
 
 struct gltf_choices {
-    const cJSON *scene; // a name or an index, or NULL
-    bool without_color; // skips the textures that do not shape a surface
-    int smooth_meshes;  // this many of the first meshes get smooth normals if they have none
+    const cJSON *scene;  // a name or an index, or NULL
+    bool keeps_vertices; // meshes then have just the file's vertices, in its order
+    bool without_color;  // skips the textures that do not shape a surface
+    int smooth_meshes;   // this many of the first meshes get smooth normals if they have none
 };
 
 // The caller releases the model, which is not in the cache, though its meshes and textures are.

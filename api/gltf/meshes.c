@@ -19,6 +19,7 @@ struct primitive {
     size_t mode, corner_count, element_count;
     enum topology topology;
     struct finish finish;
+    bool keeps_vertices; // or else only the range in use is taken
     struct model_part *part;
 };
 
@@ -99,6 +100,9 @@ static void choose_finish(const struct reader *reader, int mesh, const struct ma
         .tangent_uv_set = makes_tangents ? bumps->uv_set : NO_TANGENTS,
         .welds = reader->document->is_imported,
     };
+    if (reader->choices.keeps_vertices)
+        primitive->finish = (struct finish){
+            attributes[ATTRIBUTE_NORMAL] ? NORMALS_GIVEN : NORMALS_SMOOTH, NO_TANGENTS, false};
 }
 
 static const struct mesh_parts *read_parts(struct reader *reader, int index) {
@@ -110,8 +114,10 @@ static const struct mesh_parts *read_parts(struct reader *reader, int index) {
     if (!made || !parts || !require(reader, mesh, "primitives"))
         return NULL;
     made->parts = parts;
+    int place = 0;
     EACH_CHILD (json, list) {
         struct primitive primitive = {.part = &parts[made->count]};
+        primitive.part->index_in_mesh = place++;
         if (!read_primitive(reader, json, &primitive))
             return NULL;
         if (primitive.element_count == 0)
@@ -131,6 +137,7 @@ static const struct mesh_parts *read_parts(struct reader *reader, int index) {
             primitive.part->deformer->finish = primitive.finish;
             primitive.finish = (struct finish){NORMALS_GIVEN, NO_TANGENTS, false};
         }
+        primitive.keeps_vertices = primitive.part->deformer || reader->choices.keeps_vertices;
         reader->primitives[reader->primitive_count++] = primitive;
         made->count++;
         made->triangle_count += primitive.element_count;
@@ -189,9 +196,8 @@ static struct mesh *build_from_corners(struct work *work, const struct primitive
                       available);
         return NULL;
     }
-    // A deformer's arrays have every vertex.
-    first = primitive->part->deformer ? 0 : first;
-    size_t used = (primitive->part->deformer ? available - 1 : last) - first + 1;
+    first = primitive->keeps_vertices ? 0 : first;
+    size_t used = (primitive->keeps_vertices ? available - 1 : last) - first + 1;
     if (!count_vertices(work, used, error))
         return NULL;
     unsigned attributes = 0;
@@ -229,7 +235,7 @@ static bool load_primitive(void *argument, size_t index, struct error *error) {
     const struct primitive *primitive = &reader->primitives[index];
     const int how[] = {(int)primitive->mode, (int)primitive->finish.normals,
                        primitive->finish.tangent_uv_set, primitive->finish.welds,
-                       primitive->part->deformer != NULL};
+                       primitive->keeps_vertices};
     struct key recipe[ATTRIBUTE_COUNT + 2] = {key_of(how, sizeof how)};
     if (primitive->indices)
         recipe[1] = primitive->indices->key;

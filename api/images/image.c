@@ -44,6 +44,11 @@ struct layout image_layout(const struct image *image) {
         [BUFFER_DEPTH] = {1, SAMPLE_SHORT, SAMPLE_FLOAT},
         [BUFFER_LABEL] = {1, SAMPLE_SHORT, SAMPLE_SHORT},
         [BUFFER_NORMAL] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
+        [BUFFER_BENT_NORMAL] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
+        [BUFFER_DIFFUSE] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
+        [BUFFER_AMBIENT] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
+        [BUFFER_SHADOW] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
+
     };
     enum buffer buffer = image->as_rgba ? BUFFER_COLOR : image->output.buffer;
     int channels = layouts[buffer].channels + (image->as_rgba || has_alpha(image));
@@ -89,6 +94,15 @@ static void direction_row(const float *const axes[3], size_t width, uint8_t *res
             row[3 * x + axis] = (uint8_t)(int)(axes[axis][x] * 127.5F + 128.02F);
 }
 
+static void light_row(const float *const channels[3], size_t width, bool as_srgb,
+                      uint8_t *restrict row) {
+    const struct srgb_tables *srgb = srgb_tables();
+    for (size_t x = 0; x < width; x++)
+        for (size_t c = 0; c < 3; c++)
+            row[3 * x + c] = as_srgb ? srgb_level_of(srgb, channels[c][x])
+                                     : (uint8_t)(fminf(channels[c][x], 1) * 255 + 0.5F);
+}
+
 static void float_row(const float *const planes[3], size_t channels, size_t width, uint8_t *row) {
     if (channels == 1 && planes[0]) {
         memcpy(row, planes[0], width * sizeof(float));
@@ -127,6 +141,8 @@ void image_row(const struct image *image, int y, uint8_t *row) {
         bool big_endian = image->output.format == FORMAT_PNG;
         for (size_t x = 0; x < width; x++)
             put_short(row, x, MAX(labels[x], 0), big_endian);
+    } else if (planes[1] && planes[2] && LIT_BUFFERS >> buffer & 1) {
+        light_row(planes, width, buffer != BUFFER_SHADOW, row);
     } else if (planes[1] && planes[2]) {
         direction_row(planes, width, row);
     }

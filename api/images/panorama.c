@@ -103,10 +103,8 @@ static void load_radiance(struct loading *loading, int face, struct bytes file) 
 
 static void load_display_image(struct loading *loading, int face, struct bytes file) {
     struct texture *texture = texture_decode(loading->work, file, NULL, &loading->work->error);
-    float *room = texture ? room_for(loading, face, texture->width, texture->height) : NULL,
-          linear[256];
-    for (int level = 0; level < 256; level++)
-        linear[level] = (float)srgb_to_linear(level / 255.0);
+    float *room = texture ? room_for(loading, face, texture->width, texture->height) : NULL;
+    const float *linear = srgb_tables()->linear_of_level;
     for (size_t i = 0; room && i < (size_t)texture->width * (size_t)texture->height; i++)
         for (size_t c = 0; c < 3; c++)
             room[3 * i + c] = linear[texture->rgba[4 * i + c]];

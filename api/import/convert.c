@@ -162,7 +162,10 @@ static int add_node_json(struct converter *c, cJSON *json) {
 
 // A glTF node has one mesh, so further ones go to children.
 static int add_node(struct converter *c, const struct aiNode *node) {
-    cJSON *json = cJSON_CreateObject(), *children = cJSON_AddArrayToObject(json, "children");
+    cJSON *json = cJSON_CreateObject();
+    cJSON *children = node->mNumMeshes > 1 || node->mNumChildren > 0
+                          ? cJSON_AddArrayToObject(json, "children")
+                          : NULL;
     if (node->mName.length > 0 && *node->mName.data != '<' &&
         !strstr(node->mName.data, "the file."))
         json_put_text(&json, "name", node->mName.data);
@@ -188,7 +191,10 @@ struct bytes assimp_to_glb(const struct assimp *assimp, const struct aiScene *sc
     glb_begin(&c.glb);
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         add_mesh(&c, scene->mMeshes[i], (int)i);
+    cJSON *only_scene = cJSON_CreateObject(), *roots = cJSON_AddArrayToObject(only_scene, "nodes");
     if (scene->mRootNode)
-        add_node(&c, scene->mRootNode);
+        json_add(roots, NULL, cJSON_CreateNumber(add_node(&c, scene->mRootNode)));
+    glb_add(&c.glb, "scenes", only_scene);
+    json_set(c.glb.root, "scene", cJSON_CreateNumber(0));
     return glb_finish(&c.glb);
 }

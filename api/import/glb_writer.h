@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 struct glb_writer {
-    cJSON *root; // NULL after a failure
+    cJSON *root;
+    bool has_failed;
     FILE *binary;
     char *data;
     size_t size;
@@ -18,6 +19,8 @@ enum { GLB_INDEX = 0 };
 void glb_begin(struct glb_writer *glb);
 // Appends to one of the lists at the top level.
 void glb_add(struct glb_writer *glb, const char *list, cJSON *entry);
+// Returns where in the buffer they begin.
+size_t glb_add_bytes(struct glb_writer *glb, const void *data, size_t size);
 // These return the index of what they add.
 int glb_add_view(struct glb_writer *glb, const void *data, size_t size);
 // Elements of `floats` floats or, for GLB_INDEX, of one 32-bit index.

@@ -32,7 +32,7 @@ static void write_range(FILE *out, const struct field *field) {
                 field->max);
 }
 
-static void write_choices(FILE *out, const struct field *field, unsigned bits,
+static void write_choices(FILE *out, const struct field *field, uint64_t bits,
                           const char *between) {
     const char *before = "";
     for (int i = 0; field->choices[i]; i++) {
@@ -68,7 +68,7 @@ static void write_values(FILE *out, const struct field *field) {
         fprintf(out, "%d ", field->count);
     fputs(phrases[field->kind], out);
     if (field->choices)
-        write_choices(out, field, ~0U, ", ");
+        write_choices(out, field, UINT64_MAX, ", ");
     else if (field->kind == KIND_LIST && field->max > 0)
         fprintf(out, " of %g to %g objects", field->min, field->max);
     else if (field->max > field->min)
@@ -85,7 +85,7 @@ static void write_default(FILE *out, const struct field *field) {
     else if (field->kind == KIND_CHOICE)
         fputs(field->choices[(int)field->default_value], out);
     else if (field->kind == KIND_CHOICES)
-        write_choices(out, field, (unsigned)field->default_value, ",");
+        write_choices(out, field, (uint64_t)field->default_value, ",");
     else
         fprintf(out, "%.10g", field->default_value);
 }

@@ -9,6 +9,42 @@ enum { ROTATION = 1, PLACEMENT, PROJECTION, CAMERA_COUNT, PANORAMA };
 #define IMAGE_SIDE FROM(1, MOST_IMAGE_SIDE)
 #define MOST_PIXELS 1e7
 
+#define AO_FINISH_FIELDS                                                                           \
+    {KEY(intensity_scale, NUMBER), FROM(0, 1000), DEFAULT(1),                                      \
+     .help = "occlusion = clamp((occlusion - shift) * scale, 0, 1)"},                              \
+        {KEY(intensity_shift, NUMBER), FROM(-1, 1), DEFAULT(0),                                    \
+         .help = "A positive shift clears faint occlusion; a negative one darkens every surface"}, \
+        {KEY(blur, BOOLEAN), DEFAULT(true),                                                        \
+         .help = "Smooths noise within a surface, never across a silhouette"},                     \
+    {                                                                                              \
+        KEY(share_samples, BOOLEAN), DEFAULT(true),                                                \
+            .help = "With blur, neighbours share samples. False takes them all in every pixel"     \
+    }
+
+#define OWNER struct ray_options
+static const struct field ray_fields[] = {
+    {KEY(sample_count, INTEGER), FROM(1, 4096), DEFAULT(64),
+     .help = "The least number of distinct rays behind each pixel's value"},
+    {KEY(max_distance, NUMBER), SOME_METRES, .help = "Metres beyond which nothing occludes"},
+    {KEY(axis, CHOICE), CHOICES("normal", "reflection"), DEFAULT(0),
+     .help = "The direction around which rays are sent"},
+    AO_FINISH_FIELDS,
+};
+static const struct schema ray_schema = SCHEMA("Raytraced", ray_fields);
+#undef OWNER
+
+#define OWNER struct bake_options
+static const struct field bake_fields[] = {
+    {KEY(size, INTEGER), FROM(4, 4096), DEFAULT(1024),
+     .help = "Texels along each side of a baked texture"},
+    {KEY(padding, INTEGER), FROM(0, 256), DEFAULT(16),
+     .help = "Texels by which each UV island is extended"},
+    {KEY(format, CHOICE), CHOICES("glb", "png"), .otherwise = "glb, unless Accept is image/png",
+     .help = "What /v1/bake returns: the model, or only its texture"},
+};
+static const struct schema bake_schema = SCHEMA("Bake", bake_fields);
+#undef OWNER
+
 #define OWNER struct ssao_options
 static const struct field ssao_fields[] = {
     {KEY(radius, NUMBER), SOME_METRES, OR_WORDS(radius_is_auto, "auto"),
@@ -18,14 +54,7 @@ static const struct field ssao_fields[] = {
      .help = "Metres by which a surface must lie in front of a sample to occlude it"},
     {KEY(sample_count, INTEGER), FROM(1, 4096), DEFAULT(128),
      .help = "The least number of distinct samples behind each pixel's value"},
-    {KEY(intensity_scale, NUMBER), FROM(0, 1000), DEFAULT(1),
-     .help = "occlusion = clamp((occlusion - shift) * scale, 0, 1)"},
-    {KEY(intensity_shift, NUMBER), FROM(-1, 1), DEFAULT(0),
-     .help = "A positive shift clears faint occlusion; a negative one darkens every surface"},
-    {KEY(blur, BOOLEAN), DEFAULT(true),
-     .help = "Smooths noise within a surface, never across a silhouette"},
-    {KEY(share_samples, BOOLEAN), DEFAULT(true),
-     .help = "With blur, neighbours share samples. False takes them all in every pixel"},
+    AO_FINISH_FIELDS,
 };
 static const struct schema ssao_schema = SCHEMA("Ssao", ssao_fields);
 #undef OWNER
@@ -159,6 +188,9 @@ static const struct field environment_fields[] = {
     {KEY(intensity, NUMBER), FROM(0, 1e6), DEFAULT(1), .help = "Scales its light"},
     {KEY(rotation_deg, NUMBER), FROM(-1e6, 1e6), DEFAULT(0),
      .help = "Turns it, or else the studio and its key light, anticlockwise from above"},
+    {KEY(lookup, CHOICE), CHOICES("normal", "bent_normal", "reflection"),
+     .otherwise = "bent_normal with ao=raytraced around the normal, else normal",
+     .help = "The direction from which a matte surface takes its ambient light"},
     {KEY(blur, NUMBER), FROM(0, 1), DEFAULT(0),
      .help = "The least roughness with which it is seen, also as the background"},
 };
@@ -193,17 +225,21 @@ static const struct field option_fields[] = {
     {KEY(height, INTEGER), IMAGE_SIDE, DEFAULT(480), .help = "Pixels"},
     {KEY(outputs, CHOICES), .choices = output_names, DEFAULT(1 << BUFFER_COLOR | 1 << BUFFER_AO),
      .help = "The buffers to return, each as PNG unless it names a format"},
-    {KEY(ao, CHOICE), CHOICES("ssao", "off"), DEFAULT(AO_SSAO),
+    {KEY(ao, CHOICE), CHOICES("ssao", "raytraced", "off"), DEFAULT(AO_SSAO),
      .help = "How ambient occlusion is found. When off, the ao buffer is all 255"},
     {KEY(ssao, OBJECT), .schema = &ssao_schema, .help = "Screen-space ambient occlusion"},
+    {KEY(raytraced, OBJECT), .schema = &ray_schema,
+     .help = "Ray-traced ambient occlusion, also for baking"},
+    {KEY(bake, OBJECT), .schema = &bake_schema, .help = "Baking"},
     {KEY(shading, CHOICE), CHOICES("pbr", "drake"), .otherwise = "pbr; drake on /render",
      .help = "Physically based, or the look of Drake's RenderEngineVtk"},
     {KEY(force_to_pbr, BOOLEAN),
      .otherwise = "false; on /render, whether there is a glTF mesh; true with an environment",
      .help = "With shading=drake, chooses RenderEngineVtk's PBR mode over its Phong mode"},
-    {KEY(composite, CHOICE), CHOICES("physical", "multiply"),
+    {KEY(composite, CHOICE), CHOICES("physical", "multiply", "screen", "overlay"),
      .otherwise = "physical; multiply with shading=drake",
-     .help = "physical: direct + ambient x AO. multiply: the finished colour x AO"},
+     .help = "physical: direct + ambient x AO. multiply: the finished colour x AO. screen, "
+             "overlay: ambient over direct, then x AO"},
     {KEY(tone_mapping, CHOICE), CHOICES("none", "neutral", "filmic"),
      .otherwise = "neutral; with shading=drake, filmic if exposure is given and else none",
      .help = "neutral is Khronos PBR Neutral, and filmic is Drake's curve"},

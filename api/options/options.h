@@ -31,7 +31,8 @@ struct camera_options {
 
 struct named_camera {
     const cJSON *source, *name;
-    int width, height, outputs;
+    int width, height;
+    uint64_t outputs;
     struct camera_options camera;
 };
 
@@ -39,6 +40,17 @@ struct ssao_options {
     double radius, bias, intensity_scale, intensity_shift;
     int radius_is_auto;
     int sample_count, blur, share_samples;
+};
+
+struct ray_options {
+    int sample_count, axis, blur, share_samples;
+    double max_distance, intensity_scale, intensity_shift;
+};
+
+enum { BAKE_GLB, BAKE_PNG };
+
+struct bake_options {
+    int size, padding, format;
 };
 
 struct ambient_options {
@@ -56,6 +68,7 @@ struct light_options {
 struct environment_options {
     const cJSON *asset, *file, *faces;
     double intensity, rotation_deg, blur;
+    int lookup;
 };
 
 // A point in an animation.
@@ -70,9 +83,12 @@ struct depth_options {
 };
 
 struct options {
-    int width, height, outputs;
+    int width, height;
+    uint64_t outputs;
     int ao;
     struct ssao_options ssao;
+    struct ray_options raytraced;
+    struct bake_options bake;
     int shading, force_to_pbr, composite, tone_mapping, antialias;
     double exposure, background[4];
     int background_word; // an enum behind

@@ -19,8 +19,10 @@ static void set_default(const struct field *field, char *owner) {
     case KIND_BOOLEAN:
     case KIND_INTEGER:
     case KIND_CHOICE:
-    case KIND_CHOICES:
         *(int *)value = field->has_default ? (int)field->default_value : UNSET;
+        break;
+    case KIND_CHOICES:
+        *(uint64_t *)value = (uint64_t)field->default_value;
         break;
     case KIND_NUMBER:
         fill(value, 1, field->has_default ? field->default_value : NAN);
@@ -162,7 +164,7 @@ static const cJSON *read_choice(const struct field *field, const cJSON *value, i
     return value;
 }
 
-static const cJSON *read_choices(const struct field *field, const cJSON *value, int *bits) {
+static const cJSON *read_choices(const struct field *field, const cJSON *value, uint64_t *bits) {
     if (!cJSON_IsArray(value) || !value->child)
         return value;
     *bits = 0;
@@ -170,7 +172,7 @@ static const cJSON *read_choices(const struct field *field, const cJSON *value, 
         int choice;
         if (read_choice(field, item, &choice))
             return item;
-        *bits |= 1 << choice;
+        *bits |= UINT64_C(1) << choice;
     }
     return NULL;
 }

@@ -16,7 +16,7 @@ enum kind {
     KIND_MATRIX,  // struct affine, from four rows of four; NaN
     KIND_COLOR,   // double[4]; NaN
     KIND_CHOICE,  // int, an index into choices; UNSET
-    KIND_CHOICES, // int, with a bit for each choice; UNSET
+    KIND_CHOICES, // uint64_t, with a bit for each choice; 0
     KIND_TEXT,    // const cJSON *, a string; NULL
     KIND_TEXTS,   // const cJSON *, a list of `count` strings; NULL
     KIND_NAME,    // const cJSON *, a string or an index; NULL
@@ -121,7 +121,7 @@ const struct field *schema_find(const struct schema *schema, const char *name);
 
 // The JSON that would set the struct as it is. The caller deletes what these return.
 cJSON *schema_write(const struct schema *schema, const void *source);
-cJSON *field_write_integer(const struct field *field, int value);
+cJSON *field_write_integer(const struct field *field, int64_t value);
 cJSON *write_matrix(const struct affine *matrix);
 
 // One KEY=VALUE of a query or a command line, where KEY may have dots.

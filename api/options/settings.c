@@ -10,7 +10,7 @@ static const struct field settings_fields[] = {
      .help = "Requests that render at once, each with an EGL context"},
     {KEY(queue, INTEGER), FROM(0, 100000), DEFAULT(64),
      .help = "Requests that may wait for a worker"},
-    {KEY(timeout, NUMBER), ABOVE(0, 1e6), DEFAULT(120),
+    {KEY(timeout, NUMBER), ABOVE(0, 1e6), .otherwise = "120; none on the command line",
      .help = "Seconds from the end of an upload to its reply"},
     {KEY(device, TEXT), .otherwise = "auto",
      .help = "auto (a GPU if there is one), cpu, gpu, or an index into EGL's devices"},

@@ -15,6 +15,7 @@ struct config {
     struct options options; // what requests start from
 };
 
+#define DEFAULT_TIMEOUT 120
 #define DEFAULT_LISTEN "127.0.0.1:8000"
 
 extern const struct schema settings_schema, config_schema;

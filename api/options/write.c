@@ -9,11 +9,11 @@ static cJSON *write_numbers(const double *numbers, int most) {
     return count > 0 ? cJSON_CreateDoubleArray(numbers, count) : NULL;
 }
 
-cJSON *field_write_integer(const struct field *field, int value) {
+cJSON *field_write_integer(const struct field *field, int64_t value) {
     if (field->kind != KIND_CHOICES)
-        return field->kind == KIND_BOOLEAN  ? cJSON_CreateBool(value)
+        return field->kind == KIND_BOOLEAN  ? cJSON_CreateBool(value != 0)
                : field->kind == KIND_CHOICE ? cJSON_CreateString(field->choices[value])
-                                            : cJSON_CreateNumber(value);
+                                            : cJSON_CreateNumber((double)value);
     cJSON *list = cJSON_CreateArray();
     for (int i = 0; field->choices[i]; i++)
         if (value >> i & 1)
@@ -52,6 +52,8 @@ static cJSON *write_value(const struct field *field, const void *value) {
     case KIND_NAME:
     case KIND_ARRAY:
         return cJSON_Duplicate(*(const cJSON *const *)value, true);
+    case KIND_CHOICES:
+        return *(const int64_t *)value ? field_write_integer(field, *(const int64_t *)value) : NULL;
     case KIND_OBJECT:
         return schema_write(field->schema, value);
     case KIND_LIST:

@@ -27,6 +27,17 @@ cJSON *describe_ssao(const struct ssao *ssao) {
     return json;
 }
 
+static cJSON *describe_rays(const struct rays *rays) {
+    struct ray_options used = {rays->sample_count,
+                               rays->around_reflection,
+                               rays->blur,
+                               rays->share_samples,
+                               isinf(rays->max_distance) ? NAN : rays->max_distance,
+                               rays->intensity_scale,
+                               rays->intensity_shift};
+    return schema_write(schema_find(&options_schema, "raytraced")->schema, &used);
+}
+
 // Valid as the `camera` of a later request.
 static cJSON *describe_camera(const struct view *view) {
     cJSON *json = cJSON_CreateObject(), *pose = cJSON_CreateObject();
@@ -111,6 +122,8 @@ cJSON *describe_job(const struct job *job, image_describer *describe_image, cons
     }
     if (job->look.ao == AO_SSAO)
         json_put(&json, "ssao", describe_ssao(&job->look.ssao));
+    if (job->look.ao == AO_RAYTRACED)
+        json_put(&json, "raytraced", describe_rays(&job->look.rays));
     if (has_labels)
         json_put(&json, "labels", describe_labels(job->stage));
     put_ignored(&json, job->stage->models, job->stage->model_count);
@@ -152,6 +165,7 @@ static cJSON *describe_device(const struct renderer *renderer) {
 static cJSON *describe_limits(const struct settings *settings) {
     struct settings numbers = *settings;
     numbers.listen = numbers.device = numbers.asset_dir = NULL;
+    numbers.timeout = number_or(numbers.timeout, DEFAULT_TIMEOUT);
     numbers.kernels = numbers.workers = UNSET;
     cJSON *json = schema_write(&settings_schema, &numbers);
     json_put_number(&json, "max_image_side", MOST_IMAGE_SIDE);

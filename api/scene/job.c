@@ -6,10 +6,10 @@
 
 enum { LONGEST_NAME = 64 };
 
-static bool outputs_want_color(int outputs) {
+static bool outputs_want_color(uint64_t outputs) {
     struct output output;
     for (int i = 0; output_names[i]; i++)
-        if (outputs >> i & 1 && (output_of_index(i, &output), output.buffer == BUFFER_COLOR))
+        if (outputs >> i & 1 && (output_of_index(i, &output), LIT_BUFFERS >> output.buffer & 1))
             return true;
     return false;
 }
@@ -17,12 +17,12 @@ static bool outputs_want_color(int outputs) {
 bool options_want_color(const struct options *options) {
     const struct named_camera *cameras = options->cameras.items;
     for (size_t i = 0; i < options->cameras.count; i++)
-        if (outputs_want_color(integer_or(cameras[i].outputs, options->outputs)))
+        if (outputs_want_color(cameras[i].outputs ? cameras[i].outputs : options->outputs))
             return true;
     return !cameras && outputs_want_color(options->outputs);
 }
 
-static bool set_outputs(const struct options *options, int outputs, struct shot *shot,
+static bool set_outputs(const struct options *options, uint64_t outputs, struct shot *shot,
                         struct error *error) {
     for (int i = 0; output_names[i]; i++) {
         struct output output;
@@ -92,8 +92,7 @@ static bool check_color(const struct look *look, const struct shot *shot, struct
 bool job_resolve(struct work *work, const struct options *options, const struct stage *stage,
                  struct job *job) {
     struct error *error = &work->error;
-    struct named_camera only = {
-        .width = UNSET, .height = UNSET, .outputs = UNSET, .camera = options->camera};
+    struct named_camera only = {.width = UNSET, .height = UNSET, .camera = options->camera};
     bool are_named = options->cameras.items;
     *job = (struct job){.stage = stage, .shot_count = are_named ? options->cameras.count : 1};
     job->shots = ARENA_NEW(&work->arena, struct shot, job->shot_count);
@@ -112,7 +111,8 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
         shot->view.width = integer_or(camera->width, options->width);
         shot->view.height = integer_or(camera->height, options->height);
         if (!check_deadline(work) || (are_named && !check_name(job, shot, path, error)) ||
-            !set_outputs(options, integer_or(camera->outputs, options->outputs), shot, error) ||
+            !set_outputs(options, camera->outputs ? camera->outputs : options->outputs, shot,
+                         error) ||
             !set_depth(&options->depth, &shot->view, error) ||
             !camera_resolve(&camera->camera, stage, !options->camera_is_auto && !are_named, path,
                             &shot->view, error) ||

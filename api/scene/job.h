@@ -25,6 +25,7 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
                  struct job *job);
 bool options_want_color(const struct options *options);
 
+struct rays rays_resolve(const struct ray_options *given);
 struct ssao ssao_resolve(const struct ssao_options *given, const struct stage *stage);
 bool look_resolve(struct work *work, const struct options *options, const struct stage *stage,
                   struct look *look);

@@ -33,6 +33,13 @@ struct ssao ssao_resolve(const struct ssao_options *given, const struct stage *s
     };
 }
 
+struct rays rays_resolve(const struct ray_options *given) {
+    return (struct rays){given->sample_count,    number_or(given->max_distance, INFINITY),
+                         given->intensity_scale, given->intensity_shift,
+                         given->axis != 0,       given->blur,
+                         given->share_samples};
+}
+
 // The environment's frame has +Y up and +Z to the front.
 static struct affine environment_to_world(struct vec3 up, double rotation_deg) {
     struct vec3 right = {1, 0, 0}, front = vec3_cross(right, up);
@@ -58,6 +65,10 @@ static struct surroundings resolve_surroundings(const struct options *options,
         .ground = vec3_scale(is_studio ? (struct vec3){0.36, 0.35, 0.335} : tint, intensity),
         .softbox_strength = is_studio ? intensity : 0,
         .blur = options->environment.blur,
+        .lookup = integer_or(options->environment.lookup,
+                             options->ao == AO_RAYTRACED && options->raytraced.axis == 0
+                                 ? LOOKUP_BENT_NORMAL
+                                 : LOOKUP_NORMAL),
     };
 }
 
@@ -167,6 +178,7 @@ bool look_resolve(struct work *work, const struct options *options, const struct
         .shading = is_drake ? drake_mode : SHADING_PBR,
         .ao = options->ao,
         .ssao = ssao_resolve(&options->ssao, stage),
+        .rays = rays_resolve(&options->raytraced),
         .composite =
             integer_or(options->composite, is_drake ? COMPOSITE_MULTIPLY : COMPOSITE_PHYSICAL),
         .tone_mapping =

@@ -31,6 +31,7 @@ struct model_part {
     struct mesh *mesh;
     struct material *material;
     bool has_default_material;
+    int index_in_mesh;
     struct deformer *deformer; // if not NULL, the mesh is only the input of part_deform
 };
 

@@ -131,6 +131,14 @@ void context_read(struct context *context, enum plane plane, void *pixels, int s
                       pixels);
 }
 
+void context_write(struct context *context, enum plane plane, const void *pixels, int stride) {
+    struct format format = format_of(plane);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, stride);
+    glTextureSubImage2D(context_target(context, plane), 0, 0, 0, context->targets->width,
+                        context->targets->height, format.layout, format.type, pixels);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+}
+
 void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
                         struct table table) {
     // llvmpipe 22.3 would overwrite these buffers while the last pass still reads them.

@@ -44,6 +44,7 @@ void context_swap_targets(struct context *context, enum plane a, enum plane b);
 void context_draw_into(struct context *context, const enum plane *planes, int count,
                        bool with_depth);
 void context_read(struct context *context, enum plane plane, void *pixels, int stride);
+void context_write(struct context *context, enum plane plane, const void *pixels, int stride);
 void context_set_inputs(struct context *context, const struct Uniforms *uniforms,
                         struct table table);
 GLuint context_sampler(struct context *context, struct sampler sampler);

@@ -19,6 +19,7 @@ EMBED(environment_source, "shaders/environment.glsl");
 EMBED(shade_source, "shaders/shade.glsl");
 EMBED(fxaa_source, "shaders/fxaa.glsl");
 EMBED(sensors_source, "shaders/sensors.glsl");
+EMBED(bent_source, "shaders/bent.glsl");
 EMBED(surface_vertex_source, "shaders/surface.vert");
 EMBED(surface_fragment_source, "shaders/surface.frag");
 EMBED(screen_vertex_source, "shaders/screen.vert");
@@ -36,7 +37,7 @@ static const struct {
     [PROGRAM_SCREEN] = {{screen_vertex_source},
                         {SHARED_SOURCES, linear_depth_source, tone_source, environment_source,
                          lighting_source, blur_source, ssao_source, shadow_source, shade_source,
-                         fxaa_source, sensors_source, screen_fragment_source}},
+                         fxaa_source, sensors_source, bent_source, screen_fragment_source}},
 };
 
 static void attach(GLuint program, GLenum stage, const char *defines, const char *const *files) {

@@ -47,23 +47,18 @@ static bool may_be_seen_inside(const struct frame *frame, const struct draw *dra
 // An empty range leaves the item out.
 static struct alphas alphas_of(const struct frame *frame, const struct item *item,
                                enum surfaces surfaces) {
-    const float faint = 0.002F, solid = 0.998F, beyond = 3;
+    const float faint = 0.002F, solid = material_solid_alpha(item->material), beyond = 3;
     const struct alphas none = {0, 0};
     const struct material *material = item->material;
     if (material->is_ground && surfaces != OPAQUE_SURFACES)
         return none;
-    bool blends = material->alpha_mode == ALPHA_BLEND, transmits = material->transmission > 0;
+    bool blends = material->alpha_mode == ALPHA_BLEND;
     float least = blends ? faint : material->alpha_mode == ALPHA_MASK ? material->alpha_cutoff : 0;
-    // Blended materials are often solid but for their edges, and there they take part in SSAO.
-    bool is_partly_solid = blends && !transmits && material->color[3] >= solid;
     switch (surfaces) {
     case OPAQUE_SURFACES:
-        return is_partly_solid       ? (struct alphas){solid, beyond}
-               : blends || transmits ? none
-                                     : (struct alphas){least, beyond};
+        return (struct alphas){solid, beyond};
     case NEXT_LAYER:
-        return blends || transmits ? (struct alphas){least, is_partly_solid ? solid : beyond}
-                                   : none;
+        return (struct alphas){least, solid};
     case SHADOWING_SURFACES:
         if (item->mesh->topology != TRIANGLES || material->transmission > 0.5F ||
             (blends && frame->look->shading != SHADING_PBR))

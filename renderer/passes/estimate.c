@@ -12,20 +12,41 @@ static void put_sample(float *column, struct vec3 sample) {
 
 // The sample sets of a block, row by row, and then the set for pixels that cannot share.
 static void fill_samples(float *table, const struct Uniforms *u, const struct estimate *estimate) {
-    // Bayer's order: the sets of neighbouring pixels complete each other.
-    static const int set_of[BLOCK][BLOCK] = {
-        {0, 8, 2, 10}, {12, 4, 14, 6}, {3, 11, 1, 9}, {15, 7, 13, 5}};
     for (int row = 0; row < BLOCK; row++)
         for (int i = 0; i < u->block_samples; i++, table += SAMPLE_FLOATS)
             for (int column = 0; column < BLOCK; column++)
-                put_sample(
-                    table + column,
-                    estimate->sample(set_of[row][column] * u->block_samples + i, estimate->scale));
+                put_sample(table + column,
+                           estimate->sample(sample_set_of(column, row) * u->block_samples + i,
+                                            estimate->scale));
     for (int i = 0; i < u->own_samples; i++, table += SAMPLE_FLOATS) {
         struct vec3 sample = estimate->sample(i, estimate->scale);
         for (int column = 0; column < BLOCK; column++)
             put_sample(table + column, sample);
     }
+}
+
+static void find_joins(struct frame *frame) {
+    if (!frame->has_joins)
+        screen_pass(frame, PASS_surface_joins, NO_TABLE);
+    frame->has_joins = true;
+}
+
+void blur_mean(struct frame *frame, enum plane plane) {
+    find_joins(frame);
+    frame_swap(frame, plane, PLANE_mean);
+    screen_pass(frame, PASS_mean_to_noisy, NO_TABLE);
+    screen_pass(frame, PASS_blur_rows, NO_TABLE);
+    screen_pass(frame, PASS_noisy_to_mean, NO_TABLE);
+    frame_swap(frame, plane, PLANE_mean);
+}
+
+// Corners keep what their few neighbours give.
+static void bend_normals(struct frame *frame, struct table samples) {
+    screen_pass(frame, PASS_ssao_bent, samples);
+    frame->uniforms.own_samples = 0;
+    for (int axis = 0; frame->uniforms.blurs && axis < 3; axis++)
+        blur_mean(frame, PLANE_mean_x + axis);
+    screen_pass(frame, PASS_bent_normal, NO_TABLE);
 }
 
 void estimate_pass(struct frame *frame, const struct estimate *estimate) {
@@ -41,9 +62,8 @@ void estimate_pass(struct frame *frame, const struct estimate *estimate) {
         for (size_t i = 0; i < estimate->preamble.count; i++)
             values[i] = estimate->preamble.values[i];
         fill_samples(values + u->samples_start, u, estimate);
-        if (estimate->blurs && !frame->has_joins)
-            screen_pass(frame, PASS_surface_joins, NO_TABLE);
-        frame->has_joins |= estimate->blurs;
+        if (estimate->blurs)
+            find_joins(frame);
         screen_pass(frame, estimate->sample_pass, (struct table){values, count});
         if (estimate->blurs) {
             screen_pass(frame, PASS_blur_rows, NO_TABLE);
@@ -51,6 +71,8 @@ void estimate_pass(struct frame *frame, const struct estimate *estimate) {
         }
         screen_pass(frame, estimate->resolve_pass, (struct table){values, count});
         frame_drop(frame, estimate->blurs ? PLANE_noisy_rows : PLANE_noisy);
+        if (estimate->bends_normals)
+            bend_normals(frame, (struct table){values, count});
     }
     free(values);
 }

@@ -127,3 +127,21 @@ void frame_drop(struct frame *frame, enum plane plane) {
     free(frame->planes[plane]);
     frame->planes[plane] = NULL;
 }
+
+bool frame_move_to_host(struct frame *frame, const enum plane *planes, int count) {
+    bool used_shaders = frame->uses_shaders;
+    for (int i = 0; used_shaders && i < count; i++)
+        read_back(frame, planes[i]);
+    frame->uses_shaders = false;
+    frame->has_joins &= !used_shaders;
+    return used_shaders;
+}
+
+void frame_move_to_device(struct frame *frame, const enum plane *planes, int count) {
+    for (int i = 0; i < count && frame_is_well(frame); i++)
+        context_write(frame->context, planes[i], frame->planes[planes[i]], frame->stride);
+    for (int plane = 0; plane < PLANE_COUNT; plane++)
+        frame_drop(frame, plane);
+    frame->uses_shaders = true;
+    frame->has_joins = false;
+}

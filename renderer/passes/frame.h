@@ -29,6 +29,7 @@ struct frame {
     bool uses_shaders;         // then planes are the context's textures until they are taken
     void *planes[PLANE_COUNT]; // in host memory
     int stride;
+    bool bends_normals;
     bool has_joins; // for the G-buffer as it is now
     struct sheet *sheets[SHEET_COUNT];
     struct shadow shadows[MOST_SHADOWS];
@@ -71,3 +72,8 @@ void *frame_take(struct frame *frame, enum plane plane);
 void frame_swap(struct frame *frame, enum plane a, enum plane b);
 // Says that no later pass reads the plane, so that its memory serves the next one.
 void frame_drop(struct frame *frame, enum plane plane);
+
+// Lets the next passes run as vector code, with these planes. Returns whether shaders ran before,
+// in which case the second function resumes them with the planes that were made.
+bool frame_move_to_host(struct frame *frame, const enum plane *planes, int count);
+void frame_move_to_device(struct frame *frame, const enum plane *planes, int count);

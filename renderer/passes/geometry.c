@@ -3,9 +3,9 @@
 
 static unsigned features_for(const struct frame *frame, enum surfaces surfaces, unsigned buffers) {
     unsigned features = surfaces == NEXT_LAYER ? FEATURE_PEELING : 0;
-    if (buffers & (1U << BUFFER_COLOR | 1U << BUFFER_AO | 1U << BUFFER_NORMAL))
+    if (buffers & ~(1U << BUFFER_DEPTH | 1U << BUFFER_LABEL))
         features |= FEATURE_NORMALS;
-    if (buffers & 1U << BUFFER_COLOR)
+    if (buffers & LIT_BUFFERS)
         features |= FEATURE_COLORS | (frame->traits.has_emission ? FEATURE_EMISSION : 0);
     return features | (buffers & 1U << BUFFER_LABEL ? FEATURE_LABELS : 0);
 }

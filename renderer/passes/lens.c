@@ -219,15 +219,15 @@ static void resample_row(void *argument, int row) {
         float dx = x - (float)column, dy = y - (float)line;
         out[i] = r.resampling == BLEND_COLOR
                      ? blend_color(p, stride, dx, dy, r.frame->look->behind == BEHIND_NOTHING)
-                 : r.resampling == BLEND_AO      ? blend_number(p, stride, dx, dy)
+                 : r.resampling < NEAREST_WORD   ? blend_number(p, stride, dx, dy)
                  : r.resampling == NEAREST_DEPTH ? extend_depth(p, stride, dx, dy)
                                                  : *p;
     }
 }
 
-void lens_resample(struct frame *frame, const struct lens *lens, struct frame *source,
-                   enum plane plane, enum resampling resampling) {
-    void *pixels = frame_take(source, plane);
+void lens_resample(struct frame *frame, const struct lens *lens, const struct frame *source,
+                   void *pixels, enum plane plane, enum resampling resampling) {
+
     frame_require(frame, frame_is_well(source), source->status);
     struct resampler resampler = {frame,     source, lens, pixels, frame_plane(frame, plane),
                                   resampling};

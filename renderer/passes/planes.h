@@ -24,7 +24,7 @@ static inline bool plane_is_float(enum plane plane) {
 // X(kernel, plane written, kind). A DENSE pass gives each pixel kernel(at). A SPARSE one does too,
 // except that the few pixels where kernel_is_special(at) get kernel_special(x, y); vector code
 // packs those into full vectors.
-// A PAIR pass writes the next plane too.
+// A PAIR pass writes the next plane too, and a TRIPLE the next two.
 #define SCREEN_PASSES(X)                                                                           \
     X(linear_depth, depth, DENSE)                                                                  \
     X(surface_joins, joins, DENSE)                                                                 \
@@ -43,9 +43,17 @@ static inline bool plane_is_float(enum plane plane) {
     X(fxaa, smoothed, SPARSE)                                                                      \
     X(sensor_depth, sensor_depth, DENSE)                                                           \
     X(sensor_label, sensor_label, DENSE)                                                           \
-    X(world_normal_x, world_x, DENSE)                                                              \
-    X(world_normal_y, world_y, DENSE)                                                              \
-    X(world_normal_z, world_z, DENSE)
+    X(world_normal, channel_x, TRIPLE)                                                             \
+    X(camera_normal, channel_x, TRIPLE)                                                            \
+    X(mean_to_noisy, noisy, DENSE)                                                                 \
+    X(noisy_to_mean, mean, DENSE)                                                                  \
+    X(raytraced_resolve, ao, DENSE)                                                                \
+    X(ssao_bent, mean_x, TRIPLE)                                                                   \
+    X(bent_normal, bent_normal, DENSE)                                                             \
+    X(world_bent_normal, channel_x, TRIPLE)                                                        \
+    X(diffuse_alone, channel_x, TRIPLE)                                                            \
+    X(ambient_alone, channel_x, TRIPLE)                                                            \
+    X(shadow_alone, channel_x, TRIPLE)
 
 #define SCREEN_PASS_ENUM(kernel, plane, kind) PASS_##kernel,
 enum screen_pass { SCREEN_PASSES(SCREEN_PASS_ENUM) SCREEN_PASS_COUNT };

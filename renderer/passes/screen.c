@@ -10,7 +10,8 @@ enum { PIXELS_A_PIECE = 8192, LEAST_PIECES = 4, PIXELS_A_BAND = 1 << 18 };
 
 #define NAMING(kernel) "#define PASS " #kernel "\n"
 #define DENSE(kernel) NAMING(kernel), 1
-#define PAIR(kernel) NAMING(kernel) "#define PAIR\n", 2
+#define PAIR(kernel) NAMING(kernel), 2
+#define TRIPLE(kernel) NAMING(kernel), 3
 #define SPARSE(kernel)                                                                             \
     NAMING(kernel)                                                                                 \
     "#define IS_SPECIAL " #kernel "_is_special\n#define SPECIAL " #kernel "_special\n", 1
@@ -25,7 +26,8 @@ static const struct {
 static GLuint program_of(struct context *context, enum screen_pass pass) {
     if (!context->screen_programs[pass]) {
         char defines[256];
-        snprintf(defines, sizeof defines, "%s#define RESULT %s\n", passes[pass].defines,
+        snprintf(defines, sizeof defines, "%s#define OUTPUTS %d\n#define RESULT %s\n",
+                 passes[pass].defines, passes[pass].output_count,
                  plane_is_float(passes[pass].output) ? "float" : "int");
         context->screen_programs[pass] = program_build(PROGRAM_SCREEN, defines);
     }
@@ -39,7 +41,8 @@ static void run_as_shader(struct frame *frame, enum screen_pass pass, struct tab
         return;
     glUseProgram(program);
     context_set_inputs(context, &frame->uniforms, table);
-    const enum plane outputs[] = {passes[pass].output, passes[pass].output + 1};
+    const enum plane outputs[] = {passes[pass].output, passes[pass].output + 1,
+                                  passes[pass].output + 2};
     context_draw_into(context, outputs, passes[pass].output_count, false);
     for (int i = 0; i < SHEET_COUNT; i++) {
         GLuint texture = frame->sheets[i] ? upload_sheet(context->device, frame->sheets[i]) : 0;
@@ -89,16 +92,24 @@ static void run_piece(void *argument, int piece) {
 }
 
 void screen_pass(struct frame *frame, enum screen_pass pass, struct table table) {
+    for (int i = 0; !frame->uses_shaders && i < passes[pass].output_count; i++)
+        frame_plane(frame, passes[pass].output + i);
     if (!frame_is_well(frame))
         return;
     if (frame->uses_shaders) {
         run_as_shader(frame, pass, table);
-    } else if (frame_plane(frame, passes[pass].output) &&
-               frame_plane(frame, passes[pass].output + passes[pass].output_count - 1)) {
+    } else {
         struct vector_job job = {
             frame, pass, table.values,
             howmany(MIN(PIXELS_A_PIECE, frame->stride * howmany(frame->view.height, LEAST_PIECES)),
                     frame->stride)};
         frame_parallel(frame, howmany(frame->view.height, job.rows_a_piece), run_piece, &job);
     }
+}
+
+void take_channels(struct frame *frame, enum screen_pass pass, struct table table,
+                   struct picture *picture, enum buffer buffer) {
+    screen_pass(frame, pass, table);
+    for (int c = 0; c < 3; c++)
+        picture->planes[buffer][c] = frame_take(frame, PLANE_channel_x + c);
 }

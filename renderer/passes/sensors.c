@@ -22,7 +22,6 @@ void sensor_pass(struct frame *frame, struct picture *picture) {
     if (view_wants(view, BUFFER_LABEL))
         picture->planes[BUFFER_LABEL][0] =
             run_and_take(frame, PASS_sensor_label, PLANE_sensor_label);
-    for (int axis = 0; view_wants(view, BUFFER_NORMAL) && axis < 3; axis++)
-        picture->planes[BUFFER_NORMAL][axis] =
-            run_and_take(frame, PASS_world_normal_x + axis, PLANE_world_x + axis);
+    if (view_wants(view, BUFFER_NORMAL))
+        take_channels(frame, PASS_world_normal, NO_TABLE, picture, BUFFER_NORMAL);
 }

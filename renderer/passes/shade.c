@@ -40,7 +40,15 @@ static void set_look(struct frame *frame) {
     u->curve = curves[look->tone_mapping];
     u->exposure = (float)look->exposure;
     u->light_count = (int)look->light_count;
-    u->ao_multiplies = look->composite == COMPOSITE_MULTIPLY;
+    static const int mixes[] = {[COMPOSITE_PHYSICAL] = MIX_PHYSICAL,
+                                [COMPOSITE_MULTIPLY] = MIX_MULTIPLY,
+                                [COMPOSITE_SCREEN] = MIX_SCREEN,
+                                [COMPOSITE_OVERLAY] = MIX_OVERLAY};
+    u->mix_mode = mixes[look->composite];
+    u->ambient_lookup = around->lookup == LOOKUP_REFLECTION ? ALONG_REFLECTION
+                        : around->lookup == LOOKUP_BENT_NORMAL && frame->bends_normals
+                            ? ALONG_BENT_NORMAL
+                            : ALONG_NORMAL;
     u->has_ground = frame->traits.has_ground;
     u->background_kind = backgrounds[look->behind];
     vec3_to_floats(look->behind == BEHIND_COLOR ? look->background : (struct vec3){0},
@@ -60,6 +68,8 @@ static void set_look(struct frame *frame) {
 // then right at every pixel, even where surfaces cross, and layers are lit like everything else.
 static void shade_layers(struct frame *frame, struct table lights) {
     screen_pass(frame, PASS_shade_under, lights);
+    if (frame->uniforms.ambient_lookup == ALONG_BENT_NORMAL)
+        frame->uniforms.ambient_lookup = ALONG_NORMAL;
     context_swap_targets(frame->context, PLANE_window_depth, PLANE_opaque_window_depth);
     glClearTexImage(context_target(frame->context, PLANE_peeled_window_depth), 0,
                     GL_DEPTH_COMPONENT, GL_FLOAT, &(float){1});
@@ -75,7 +85,7 @@ static void shade_layers(struct frame *frame, struct table lights) {
     screen_pass(frame, PASS_composite, NO_TABLE);
 }
 
-void shade_pass(struct frame *frame) {
+void shade_pass(struct frame *frame, struct picture *picture) {
     const struct look *look = frame->look;
     size_t count = look->light_count * LIGHT_FLOATS;
     float *lights = malloc((count + 1) * sizeof *lights);
@@ -83,10 +93,14 @@ void shade_pass(struct frame *frame) {
         for (size_t i = 0; i < look->light_count; i++)
             put_light(lights + i * LIGHT_FLOATS, &look->lights[i], frame);
         set_look(frame);
-        if (frame->traits.has_translucency)
-            shade_layers(frame, (struct table){lights, count});
-        else
-            screen_pass(frame, PASS_shade, (struct table){lights, count});
+        struct table table = {lights, count};
+        for (int i = 0; i < 3; i++)
+            if (view_wants(&frame->view, BUFFER_DIFFUSE + i))
+                take_channels(frame, PASS_diffuse_alone + i, table, picture, BUFFER_DIFFUSE + i);
+        if (view_wants(&frame->view, BUFFER_COLOR) && frame->traits.has_translucency)
+            shade_layers(frame, table);
+        else if (view_wants(&frame->view, BUFFER_COLOR))
+            screen_pass(frame, PASS_shade, table);
     }
     free(lights);
     frame_drop(frame, PLANE_base_color);

@@ -55,13 +55,14 @@ void ssao_pass(struct frame *frame) {
     u->has_ao = true;
     u->ssao_radius = (float)ssao->radius;
     u->ssao_bias = (float)ssao->bias;
-    u->ssao_scale = (float)ssao->intensity_scale;
-    u->ssao_shift = (float)ssao->intensity_shift;
+    u->ao_scale = (float)ssao->intensity_scale;
+    u->ao_shift = (float)ssao->intensity_shift;
     estimate_pass(frame, &(struct estimate){.sample_pass = PASS_ssao,
                                             .resolve_pass = PASS_ssao_resolve,
                                             .sample_count = ssao->sample_count,
                                             .blurs = ssao->blur,
                                             .shares = ssao->blur && ssao->share_samples,
+                                            .bends_normals = frame->bends_normals,
                                             .sample = hemisphere_sample,
                                             .scale = ssao->radius});
 }

@@ -7,8 +7,9 @@
 #include <stddef.h>
 
 enum shading { SHADING_PBR, SHADING_DRAKE_PHONG, SHADING_DRAKE_PBR };
-enum ao_method { AO_SSAO, AO_OFF };
-enum composite { COMPOSITE_PHYSICAL, COMPOSITE_MULTIPLY };
+enum ao_method { AO_SSAO, AO_RAYTRACED, AO_OFF };
+enum composite { COMPOSITE_PHYSICAL, COMPOSITE_MULTIPLY, COMPOSITE_SCREEN, COMPOSITE_OVERLAY };
+enum lookup { LOOKUP_NORMAL, LOOKUP_BENT_NORMAL, LOOKUP_REFLECTION };
 enum tone_mapping { TONE_NONE, TONE_NEUTRAL, TONE_FILMIC };
 enum antialias { ANTIALIAS_OFF, ANTIALIAS_FXAA, ANTIALIAS_SSAA2, ANTIALIAS_SSAA3, ANTIALIAS_SSAA4 };
 enum behind { BEHIND_COLOR, BEHIND_NOTHING, BEHIND_ENVIRONMENT };
@@ -20,6 +21,13 @@ struct ssao {
     int sample_count;
     double intensity_scale, intensity_shift;
     bool blur, share_samples;
+};
+
+struct rays {
+    int sample_count;
+    double max_distance; // may be infinite
+    double intensity_scale, intensity_shift;
+    bool around_reflection, blur, share_samples;
 };
 
 struct light {
@@ -40,6 +48,7 @@ struct surroundings {
     struct sheet *map;       // from environment_prepare, or NULL for the studio
     struct vec3 sky, ground; // the studio's walls; `sky` also tints a map
     double softbox_strength, blur;
+    enum lookup lookup;
 };
 
 // Colours are linear for SHADING_PBR, and as the user wrote them for Drake's looks.
@@ -47,6 +56,7 @@ struct look {
     enum shading shading;
     enum ao_method ao;
     struct ssao ssao;
+    struct rays rays;
     enum composite composite;
     enum tone_mapping tone_mapping;
     double exposure;

@@ -93,7 +93,3 @@ struct traits scene_traits(const struct scene *scene) {
     }
     return traits;
 }
-
-double srgb_to_linear(double encoded) {
-    return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
-}

@@ -1,6 +1,7 @@
 // The one scene type. Every input format becomes this, checked, before the renderer sees it.
 #pragma once
 
+#include "renderer/base/srgb.h"
 #include "renderer/scene/mesh.h"
 #include "renderer/scene/texture.h"
 
@@ -85,4 +86,19 @@ static inline bool material_is_translucent(const struct material *material) {
     return material->alpha_mode == ALPHA_BLEND || material->transmission > 0;
 }
 
-double srgb_to_linear(double encoded);
+// The alpha from which a fragment is opaque; above 1 if it never is. Blended materials are often
+// solid but for their edges, and there they take part in AO.
+static inline float material_solid_alpha(const struct material *material) {
+    const float solid = 0.998F, never = 3;
+    if (material->transmission > 0 ||
+        (material->alpha_mode == ALPHA_BLEND && material->color[3] < solid))
+        return never;
+    return material->alpha_mode == ALPHA_BLEND  ? solid
+           : material->alpha_mode == ALPHA_MASK ? material->alpha_cutoff
+                                                : 0;
+}
+
+// `u` and `v` weigh the triangle's second and third corners. A missing attribute reads as zeros.
+void mesh_interpolate(const struct mesh *mesh, enum attribute attribute, size_t triangle, float u,
+                      float v, float *out);
+float item_alpha_at(const struct item *item, size_t triangle, float u, float v);

@@ -9,13 +9,19 @@
     X(AO, ao)                                                                                      \
     X(DEPTH, depth)                                                                                \
     X(LABEL, label)                                                                                \
-    X(NORMAL, normal)
+    X(NORMAL, normal)                                                                              \
+    X(BENT_NORMAL, bent_normal)                                                                    \
+    X(DIFFUSE, diffuse)                                                                            \
+    X(AMBIENT, ambient)                                                                            \
+    X(SHADOW, shadow)
 
 #define BUFFER_ENUM(upper, lower) BUFFER_##upper,
 enum buffer { BUFFERS(BUFFER_ENUM) BUFFER_COUNT };
 
 enum {
     SENSOR_BUFFERS = 1 << BUFFER_DEPTH | 1 << BUFFER_LABEL | 1 << BUFFER_NORMAL,
+    LIT_BUFFERS =
+        1 << BUFFER_COLOR | 1 << BUFFER_DIFFUSE | 1 << BUFFER_AMBIENT | 1 << BUFFER_SHADOW,
     DISTORTION_TERMS = 8,
 };
 

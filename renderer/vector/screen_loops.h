@@ -18,6 +18,7 @@
 #include "shaders/shade.glsl"
 #include "shaders/fxaa.glsl"
 #include "shaders/sensors.glsl"
+#include "shaders/bent.glsl"
 // clang-format on
 
 struct special_pixels {
@@ -64,6 +65,16 @@ KERNEL void note_special(struct special_pixels *pixels, Pixel at, vmask special,
             Pair pair = kernel(at);                                                                \
             STORE(planes[plane], at, pair.first);                                                  \
             STORE(planes[(plane) + 1], at, pair.second);                                           \
+        }                                                                                          \
+    }
+
+#define TRIPLE(kernel, plane)                                                                      \
+    static void kernel##_loop(int first_row, int end_row) {                                        \
+        EACH_PIXEL (at) {                                                                          \
+            vvec3 triple = kernel(at);                                                             \
+            STORE(planes[plane], at, triple.x);                                                    \
+            STORE(planes[(plane) + 1], at, triple.y);                                              \
+            STORE(planes[(plane) + 2], at, triple.z);                                              \
         }                                                                                          \
     }
 

@@ -1,0 +1,20 @@
+// sRGB for plain C. Kernels have their own, in shaders/tone.glsl.
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+enum { SRGB_ROOT_STEPS = 4096 };
+
+struct srgb_tables {
+    float linear_of_level[256];
+    uint8_t level_of_root[SRGB_ROOT_STEPS + 1]; // by the square root of linear light
+};
+
+double srgb_to_linear(double encoded);
+const struct srgb_tables *srgb_tables(void);
+
+static inline uint8_t srgb_level_of(const struct srgb_tables *tables, float linear) {
+    return tables->level_of_root[(
+        int)(sqrtf(linear > 0 ? linear < 1 ? linear : 1 : 0) * SRGB_ROOT_STEPS + 0.5F)];
+}
