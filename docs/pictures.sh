@@ -27,9 +27,12 @@ mkdir -p docs/pictures
 even_light="lights=[] ambient.intensity=1.5 antialias=ssaa2 camera.fov_y_deg=26"
 picture without-ao still-life color.jpg $even_light ao=off
 picture with-ao still-life color.jpg $even_light composite=multiply ssao.sample_count=256
-for scene in materials robot-arm evening; do
+for scene in materials robot-arm evening cloudy-day; do
     picture $scene $scene color.jpg antialias=ssaa3
 done
+
+picture by-ssao cloudy-day ao.png width=400 height=300 ao=ssao ssao.radius=0.5
+picture by-rays cloudy-day ao.png width=400 height=300
 
 strip radius "0.05 0.25 0.8"
 strip bias "0 0.03 0.1"

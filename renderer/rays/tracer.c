@@ -40,7 +40,8 @@ static void test_alpha(const struct RTCFilterFunctionNArguments *arguments) {
         if (!arguments->valid[i])
             continue;
         const struct item *item = &scene->items[ids[INSTANCE * n + i]];
-        float alpha = item_alpha_at(item, ids[TRIANGLE * n + i], floats[U * n + i], floats[V * n + i]);
+        float alpha =
+            item_alpha_at(item, ids[TRIANGLE * n + i], floats[U * n + i], floats[V * n + i]);
         if (alpha < material_solid_alpha(item->material))
             arguments->valid[i] = 0;
     }

@@ -14,7 +14,7 @@ from lean_client import Client
 from running import serving
 from timing import Plan
 
-SUITES = ("vtk", "drake", "product", "server")
+SUITES = ("vtk", "drake", "product", "rays", "server")
 
 
 def describe_machine() -> str:

@@ -180,3 +180,13 @@ Test(drake, the_eleven_objects_of_2023_have_their_labels_wherever_there_is_depth
         cr_expect_gt(count_equal(label, (float)number), 0, "label %d", number);
     cr_expect_eq(count_equal(label, 255), count_equal(depth, INFINITY));
 }
+
+Test(drake, the_query_can_ask_for_ray_traced_occlusion) {
+    struct pixels open = replay("merged", "color", "?ao=off"),
+                  traced = replay("merged", "color", "?ao=raytraced");
+    cr_expect_lt(summarise(traced).mean, summarise(open).mean - 1);
+    cr_expect_eq(
+        share_within(open, replay("merged", "color", "?ao=raytraced&raytraced.intensity_scale=0"),
+                     1),
+        1);
+}

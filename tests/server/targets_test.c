@@ -22,6 +22,7 @@ Test(targets, shaders_and_vector_code_give_the_same_picture) {
         "ssao.blur=false&ssao.sample_count=24",
         "ground=true&background=transparent&camera.azimuth_deg=20",
         "antialias=ssaa2",
+        "ao=raytraced&composite=screen",
         text("environment.asset=%s&background=environment", sky),
         "shading=drake&exposure=1.5&force_to_pbr=true",
         "camera.ortho_height=2&composite=multiply&ssao.intensity_shift=-0.1",

@@ -71,6 +71,26 @@ class Frame:
         """Height x width x 3, in the world frame."""
         return self._array("normal")
 
+    @property
+    def bent_normal(self) -> NDArray[np.float32]:
+        """Height x width x 3: the mean open direction, in the world frame."""
+        return self._array("bent_normal")
+
+    @property
+    def diffuse(self) -> NDArray[np.float32]:
+        """Height x width x 3: linear direct light before shadows."""
+        return self._array("diffuse")
+
+    @property
+    def ambient(self) -> NDArray[np.float32]:
+        """Height x width x 3: linear ambient light before AO."""
+        return self._array("ambient")
+
+    @property
+    def shadow(self) -> NDArray[np.float32]:
+        """Height x width x 3: the share of `diffuse` that arrives."""
+        return self._array("shadow")
+
     def _array(self, buffer: str) -> NDArray[Any]:
         if buffer not in self.arrays:
             raise AttributeError(f'this frame has no {buffer} array; add "{buffer}" to outputs')
