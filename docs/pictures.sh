@@ -31,8 +31,8 @@ for scene in materials robot-arm evening cloudy-day; do
     picture $scene $scene color.jpg antialias=ssaa3
 done
 
-picture by-ssao cloudy-day ao.png width=400 height=300 ao=ssao ssao.radius=0.5
-picture by-rays cloudy-day ao.png width=400 height=300
+picture by-ssao cloudy-day ao.png width=400 height=300 ao=ssao ssao.radius=0.5 raytraced.intensity_scale=1
+picture by-rays cloudy-day ao.png width=400 height=300 raytraced.intensity_scale=1
 
 strip radius "0.05 0.25 0.8"
 strip bias "0 0.03 0.1"

@@ -53,8 +53,7 @@ Test(bake, meshes_without_usable_uvs_get_it_by_vertex_and_the_reply_says_so) {
     cr_assert_eq(baked.status, 200);
     cr_expect(strstr(baked.headers, "\"no_uvs\":1"), "%s", baked.headers);
     cr_expect(strstr(baked.headers, "\"overlapping_uvs\":1"), "%s", baked.headers);
-    cr_expect_float_eq(darkening(baked.body, overlapping, 32),
-                       (openness_at(-1) + openness_at(1)) / 2, 0.04);
+    cr_expect_float_eq(darkening(baked.body, overlapping, 32), openness_at(0), 0.04);
     expect_error(post(BAKE "&bake.format=png", overlapping), 422, "unsupported", NULL,
                  "bake to a GLB");
 }

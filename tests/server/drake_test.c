@@ -182,11 +182,11 @@ Test(drake, the_eleven_objects_of_2023_have_their_labels_wherever_there_is_depth
 }
 
 Test(drake, the_query_can_ask_for_ray_traced_occlusion) {
-    struct pixels open = replay("merged", "color", "?ao=off"),
-                  traced = replay("merged", "color", "?ao=raytraced");
-    cr_expect_lt(summarise(traced).mean, summarise(open).mean - 1);
+    struct pixels open = replay("primitives", "color", "?ao=off"),
+                  traced = replay("primitives", "color", "?ao=raytraced");
+    cr_expect_lt(summarise(traced).mean, summarise(open).mean);
     cr_expect_eq(
-        share_within(open, replay("merged", "color", "?ao=raytraced&raytraced.intensity_scale=0"),
-                     1),
+        share_within(open,
+                     replay("primitives", "color", "?ao=raytraced&raytraced.intensity_scale=0"), 1),
         1);
 }

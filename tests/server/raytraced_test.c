@@ -67,7 +67,6 @@ Test(raytraced, closed_forms_hold) {
             cr_assert_gt(count_equal(label, 1), 60000);
             double rms = sqrt(squares / count_equal(label, 1));
             cr_expect_leq(rms, qualities[q].limit, "case %d, %s: %g", c, qualities[q].query, rms);
-            printf("RMS %d %d %g\n", c, q, rms);
         }
     }
 }
@@ -103,7 +102,7 @@ Test(raytraced, a_roof_behind_the_camera_counts_only_where_it_is_solid) {
     const uint8_t half_solid[] = {9, 9, 9, 255, 9, 9, 9, 0};
     const char *roof = square_gltf(
         "{'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}, 'alphaMode': 'MASK'}",
-        texture_members(text("{'uri': '%s'}", data_uri(encode_png(2, 1, half_solid)))));
+        texture_members(data_uri(encode_png(2, 1, half_solid))));
     const char *id = text_at(json_of(post("/v1/assets", roof)), "id");
     const char *scene = from_above(
         text(FLOOR ", {'asset': '%s', 'up_axis': 'z', 'scale': 2000, 'position': [0, 0, 20]}", id));
