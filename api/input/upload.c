@@ -167,13 +167,18 @@ struct upload_file *upload_find(struct work *work, struct upload *upload,
         return NULL;
     }
     // On the stack, since a model may name files a million times.
-    char names[2][2 * PATH_MAX + 1];
+    enum { DECODED, AS_WRITTEN, TRIMMED, READINGS };
+    char names[READINGS][2 * PATH_MAX + 1];
     const char *shown = *names;
-    // URIs are percent-encoded, but many exporters write names as they are.
-    for (int as_written = 0; as_written < 2 && !failed(&work->error); as_written++) {
-        char *name = names[as_written];
-        snprintf(name, sizeof *names, "%.*s%.*s", folder_length, from->name, PATH_MAX, written);
-        if (!as_written)
+    // URIs are percent-encoded, but many exporters write names as they are, or padded or quoted.
+    for (int reading = 0; reading < READINGS && !failed(&work->error); reading++) {
+        char *name = names[reading];
+        const char *start = written + (reading == TRIMMED ? strspn(written, " \t\"") : 0);
+        int length = (int)strnlen(start, PATH_MAX);
+        while (reading == TRIMMED && length > 0 && strchr(" \t\"", start[length - 1]))
+            length--;
+        snprintf(name, sizeof *names, "%.*s%.*s", folder_length, from->name, length, start);
+        if (reading == DECODED)
             MHD_http_unescape(name + folder_length);
         tidy_path(name);
         struct upload_file *file = upload->folder ? read_from_disk(work, upload, name)

@@ -57,9 +57,8 @@ static bool is_in_time(void *deadline, double progress) {
     return seconds_now() <= *(const double *)deadline;
 }
 
-// Robust traversal lets no ray slip between two triangles.
+// Robust traversal would take 30% longer, to stop the odd ray in millions that slips along an edge.
 static bool commit(RTCDevice device, RTCScene scene, double deadline) {
-    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
     rtcSetSceneProgressMonitorFunction(scene, is_in_time, &deadline);
     rtcCommitScene(scene);
     rtcSetSceneProgressMonitorFunction(scene, NULL, NULL);

@@ -210,3 +210,13 @@ Test(import, a_ply_cut_within_its_header_is_refused_at_once) {
     expect_error(post("/v1/render?filename=a.ply", "ply\nformat ascii 1.0\nelement vertex 4\nprop"),
                  400, "bad_model", NULL, "end_header");
 }
+
+Test(import, padded_and_quoted_names_find_their_files) {
+    const char *model = "mtllib a.mtl \nusemtl m\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
+                        "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
+    struct pixels picture = pixels_of(
+        post_form("/v1/render/color.png?" FROM_ABOVE_QUERY, {"scene", "a.obj", data_of_text(model)},
+                  {"file", "a.mtl", data_of_text("newmtl m\nKd 1 1 1\nmap_Kd \"t.png\" \n")},
+                  {"file", "t.png", quadrants_png()}));
+    cr_expect_gt(sample(picture, 20, 20, 0), sample(picture, 20, 20, 1) + 100);
+}
