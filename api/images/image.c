@@ -100,7 +100,7 @@ static void light_row(const float *const channels[3], size_t width, bool as_srgb
     for (size_t x = 0; x < width; x++)
         for (size_t c = 0; c < 3; c++)
             row[3 * x + c] = as_srgb ? srgb_level_of(srgb, channels[c][x])
-                                     : (uint8_t)(fminf(channels[c][x], 1) * 255 + 0.5F);
+                                     : (uint8_t)lrintf(fminf(channels[c][x], 1) * 255);
 }
 
 static void float_row(const float *const planes[3], size_t channels, size_t width, uint8_t *row) {

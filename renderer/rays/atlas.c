@@ -123,7 +123,7 @@ bool atlas_place(struct atlas *atlas, const struct mesh *mesh, size_t item,
                  struct baked_item *baked) {
     size_t texels = (size_t)atlas->size * (size_t)atlas->size, covered = 0;
     if (!atlas->claims) {
-        atlas->claims = malloc(texels * sizeof *atlas->claims);
+        atlas->claims = calloc(texels, sizeof *atlas->claims);
         atlas->is_claimed = calloc(texels, sizeof *atlas->is_claimed);
     }
     if (!atlas->claims || !atlas->is_claimed)

@@ -21,7 +21,7 @@ struct probe tracer_land(const struct tracer *tracer, struct vec3 origin, struct
     struct RTCRayHit ray = {
         .ray = {(float)origin.x, (float)origin.y, (float)origin.z, (float)(distance * (1 - window)),
                 (float)direction.x, (float)direction.y, (float)direction.z, 0,
-                (float)(distance * (1 + window)), ~0U},
+                (float)(distance * (1 + window)), ~0U, 0, 0},
         .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
     struct query query = {.tracer = tracer};
     begin_context(&query.context);

@@ -11,7 +11,7 @@ struct tracer;
 // are floats. What occludes is what the opaque pass draws, from both sides.
 enum render_status tracer_create(struct renderer *renderer, const struct scene *scene,
                                  const struct affine *from_world, double deadline,
-                                 struct tracer **tracer);
+                                 struct tracer **created);
 void tracer_destroy(struct tracer *tracer);
 // After the cache is gone.
 void tracer_close_device(struct renderer *renderer);

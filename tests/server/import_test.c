@@ -215,8 +215,8 @@ Test(import, padded_and_quoted_names_find_their_files) {
     const char *model = "mtllib a.mtl \nusemtl m\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
                         "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n";
     struct pixels picture = pixels_of(
-        post_form("/v1/render/color.png?" FROM_ABOVE_QUERY, {"scene", "a.obj", data_of_text(model)},
+        post_form(EVENLY_LIT, {"scene", "a.obj", data_of_text(model)},
                   {"file", "a.mtl", data_of_text("newmtl m\nKd 1 1 1\nmap_Kd \"t.png\" \n")},
-                  {"file", "t.png", quadrants_png()}));
-    cr_expect_gt(sample(picture, 20, 20, 0), sample(picture, 20, 20, 1) + 100);
+                  {"file", "t.png", encode_png(1, 1, (uint8_t[]){255, 0, 0, 255})}));
+    expect_color(picture, 32, 32, RGB(255, 0, 0), 1);
 }

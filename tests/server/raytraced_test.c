@@ -74,7 +74,8 @@ Test(raytraced, closed_forms_hold) {
 Test(raytraced, the_bent_normal_leans_away_from_a_wall) {
     struct pixels bent =
         render("bent_normal.npy?raytraced.sample_count=1024", from_above(FLOOR "," TALL_WALL));
-    cr_expect_float_eq(atan2(sample(bent, 8, 32, 0), sample(bent, 8, 32, 2)), atan(2 / M_PI), 0.01);
+    cr_expect_float_eq(atan2f(sample(bent, 8, 32, 0), sample(bent, 8, 32, 2)), atan(2 / M_PI),
+                       0.01);
     cr_expect_float_eq(sample(bent, 8, 32, 1), 0, 0.01);
     bent =
         render("bent_normal.npy?ao=ssao&ssao.radius=1",
