@@ -146,6 +146,23 @@ static bool has_header_end(struct bytes ply) {
            isspace((unsigned char)found[strlen(word)]);
 }
 
+// Assimp takes neither a padded binary STL nor an ASCII one in capitals.
+static struct bytes tidy_stl(struct bytes stl) {
+    enum { COUNT_AT = 80, HEADER = 84, FACET = 50 };
+    uint32_t count = 0;
+    if (stl.size >= HEADER)
+        memcpy(&count, stl.data + COUNT_AT, sizeof count);
+    size_t size = HEADER + (size_t)FACET * count;
+    if (stl.size >= size && stl.size < size + FACET)
+        return (struct bytes){stl.data, size};
+    if (bytes_begin_with(stl, BYTES_OF("SOLID")))
+        for (size_t i = 0; i < stl.size; i++)
+            ((uint8_t *)stl.data)[i] = (uint8_t)tolower(stl.data[i]);
+    if (!memmem(stl.data, stl.size, "solid", strlen("solid")))
+        refuse("it is not ASCII STL, and its size does not fit a binary STL's count of triangles");
+    return stl;
+}
+
 void import_child(void) {
     const char *extension = (const char *)receive().data;
     snprintf(main_name, sizeof main_name, "the file.%s", extension);
@@ -160,6 +177,8 @@ void import_child(void) {
     // Assimp would look for it until the deadline.
     if (text_equals(extension, "ply") && !has_header_end(main_file))
         refuse("its header has no end_header line");
+    if (text_equals(extension, "stl"))
+        main_file = tidy_stl(main_file);
     struct aiPropertyStore *properties = assimp.aiCreatePropertyStore();
     assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
                                       true);

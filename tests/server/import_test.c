@@ -220,3 +220,17 @@ Test(import, padded_and_quoted_names_find_their_files) {
                   {"file", "t.png", encode_png(1, 1, (uint8_t[]){255, 0, 0, 255})}));
     expect_color(picture, 32, 32, RGB(255, 0, 0), 1);
 }
+
+Test(import, an_stl_may_be_padded_or_in_capitals_but_not_cut) {
+    const char *route = "/v1/render/label.png?filename=a.stl&" FROM_ABOVE_QUERY;
+    uint8_t binary[84 + 50 + 2] = {[80] = 1};
+    memcpy(binary + 84, (float[]){0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0}, sizeof(float[12]));
+    struct pixels padded = pixels_of(post_data(route, DATA_OF(binary))),
+                  capitals = pixels_of(post(route, "SOLID A\nFACET NORMAL 0 0 1\nOUTER LOOP\n"
+                                                   "VERTEX 0 0 0\nVERTEX 1E0 0 0\nVERTEX 0 1 0\n"
+                                                   "ENDLOOP\nENDFACET\nENDSOLID A\n"));
+    cr_expect_geq(count_equal(padded, 1), 120);
+    cr_expect_eq(share_within(padded, capitals, 0), 1);
+    expect_error(post_data(route, (struct data){binary, 100}), 400, "bad_model", NULL,
+                 "count of triangles");
+}
