@@ -77,10 +77,11 @@ test:
 	@$(BUILD_NOW) $(BUILD)/overcast $(BUILD)/run-tests
 	$(BUILD)/run-tests $(FLAGS)
 
+# The vptr check probes memory through a pipe, which the confined importer may not open.
 test-sanitized:
 	ASAN_OPTIONS=abort_on_error=1 \
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
-	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
 
 # Python serves only the client, the benchmarks and the tests with other programs.
 PYTHON ?= python3
