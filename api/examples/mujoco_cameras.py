@@ -159,7 +159,7 @@ def main() -> None:
         Image.fromarray(frame.color).save(arguments.out / f"{name}_color.png")
         np.save(arguments.out / f"{name}_depth.npy", frame.depth)
         np.save(arguments.out / f"{name}_label.npy", frame.label)
-        seen = [frame.labels[label] for label in np.unique(frame.label) if label]
+        seen = [frame.labels[int(label)] for label in np.unique(frame.label) if label]
         print(f"{name} sees {', '.join(seen)}; the nearest is {frame.depth.min():.3f} m away")
 
 

@@ -136,7 +136,7 @@ def robot_on_table() -> scenes.Scene:
         pose = pose @ compose(translate=offset, angles=np.radians(turn))
         pose = pose @ compose(angles=np.radians([0, 0, angle]))
         for file in sorted(ROBOT.glob(f"link_{name}.gltf")):
-            link = trimesh.load(file, force="mesh")
+            link = trimesh.load_mesh(file)
             link.apply_transform(pose @ compose(angles=(np.pi / 2, 0, 0)))
             mesh = trimesh.Trimesh(link.vertices, link.faces, process=False)
             parts.append(scenes.Part(scenes.Model(mesh, scenes.hue(0))))
