@@ -17,7 +17,7 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o
 endif
-SERVER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard server/*.c))
+SERVER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(shell find server -name '*.c'))
 
 COMPILE = mkdir -p $(@D) && $(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
@@ -63,7 +63,7 @@ clean:
 
 # ---- Tests
 
-TEST_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*/*.c))
+TEST_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/fuzz/%,$(wildcard tests/*/*.c)))
 TEST_FLAGS = -DPROGRAM_PATH='"$(abspath $(BUILD))/overcast"'
 $(TEST_OBJECTS): OWN_FLAGS += $(TEST_FLAGS)
 $(TEST_OBJECTS): override CFLAGS += -O1
@@ -136,4 +136,5 @@ docs: ready
 pictures: ready
 	docs/pictures.sh $(BUILD)/overcast
 
+-include $(wildcard server/*/*.mk server/*.mk tests/*/*.mk docker/*.mk)
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

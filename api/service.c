@@ -58,11 +58,22 @@ void service_close(struct service *service) {
 }
 
 void service_begin_work(struct service *service, struct work *work) {
-    work_begin(work, &service->renderer, &service->config.settings.limits, INFINITY);
+    work_begin(work, &service->renderer, &service->config.settings.limits);
 }
 
 const char *service_asset_dir(const struct service *service) {
     return cJSON_GetStringValue(service->config.settings.asset_dir);
+}
+
+struct options service_defaults(const struct service *service, struct words words,
+                                const cJSON *scene) {
+    const char *choice = cJSON_GetStringValue(json_member(scene, "defaults"));
+    for (size_t i = 0; i < words.count; i++)
+        choice = text_equals(words.items[i].key, "defaults") ? words.items[i].value : choice;
+    struct options options = service->config.options;
+    if (text_equals(choice, "builtin"))
+        schema_set_defaults(&options_schema, &options);
+    return options;
 }
 
 struct sources service_sources(const struct service *service, struct upload *upload,
@@ -91,7 +102,8 @@ static bool apply_words(struct work *work, struct words words, int only_output,
 static bool prepare_scene_json(struct service *service, struct work *work,
                                const struct document *document, struct words words, int only_output,
                                struct stage *stage, struct job *job) {
-    struct scene_document scene = {.options = service->config.options};
+    struct scene_document scene = {.options =
+                                       service_defaults(service, words, document->json.root)};
     if (!schema_read(work, &scene_schema, document->json.root, &scene)) {
         error_locate(&work->error, document->json.root);
         return false;
@@ -107,7 +119,7 @@ static bool prepare_scene_json(struct service *service, struct work *work,
 
 bool service_prepare(struct service *service, struct work *work, struct upload *upload,
                      struct words words, int only_output, struct job *job) {
-    struct options options = service->config.options;
+    struct options options = service_defaults(service, words, NULL);
     struct stage *stage = ARENA_NEW(&work->arena, struct stage, 1);
     if (!stage || !apply_words(work, words, only_output, &options))
         return false;
@@ -137,7 +149,7 @@ static bool shoot(void *argument, size_t index, struct error *error) {
     struct picture picture;
     double start = seconds_now();
     enum render_status status = render_view(work->renderer, &job->stage->scene, &job->look,
-                                            &shot->view, work->deadline, &picture);
+                                            &shot->view, &work->deadline, &picture);
     shot->render_seconds = seconds_now() - start;
     for (enum buffer buffer = 0; buffer < BUFFER_COUNT && status == RENDER_OK; buffer++) {
         struct image image = {&picture,

@@ -24,6 +24,9 @@ void service_close(struct service *service);
 void service_begin_work(struct service *service, struct work *work);
 const char *service_asset_dir(const struct service *service);
 
+// What a request with these words and this scene JSON, which may be NULL, starts from.
+struct options service_defaults(const struct service *service, struct words words,
+                                const cJSON *scene);
 // For a request with these options.
 struct sources service_sources(const struct service *service, struct upload *upload,
                                const struct options *options);

@@ -26,7 +26,8 @@ struct baker {
     struct affine from_world;
     struct tracer *tracer;
     struct hemisphere hemisphere;
-    double deadline, work_in_all;
+    const struct deadline *deadline;
+    double work_in_all;
     atomic_size_t work_done;
 
     const struct owner *owners; // these are for the texture or the item at hand
@@ -222,7 +223,7 @@ static enum render_status lay_out(struct baker *b, struct atlas *atlas) {
         baked->how = mesh->topology == TRIANGLES ? baked->how : BAKED_NOTHING;
         if (baked->how != BAKED_NOTHING && !atlas_place(atlas, mesh, i, baked))
             return RENDER_OUT_OF_MEMORY;
-        if (seconds_now() > b->deadline)
+        if (deadline_has_passed(b->deadline))
             return RENDER_TIMED_OUT;
         b->work_in_all +=
             (double)(baked->how == BAKED_TEXTURE   ? atlas->claim_count
@@ -232,8 +233,8 @@ static enum render_status lay_out(struct baker *b, struct atlas *atlas) {
     return RENDER_OK;
 }
 
-enum render_status bake_scene(struct renderer *renderer, const struct scene *scene, double deadline,
-                              struct bake *bake) {
+enum render_status bake_scene(struct renderer *renderer, const struct scene *scene,
+                              const struct deadline *deadline, struct bake *bake) {
     struct vec3 centre = box_centre(scene_subject_bounds(scene));
     struct baker b = {renderer,
                       scene,

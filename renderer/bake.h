@@ -34,6 +34,6 @@ struct bake {
 };
 
 // Free the bake whatever the status.
-enum render_status bake_scene(struct renderer *renderer, const struct scene *scene, double deadline,
-                              struct bake *bake);
+enum render_status bake_scene(struct renderer *renderer, const struct scene *scene,
+                              const struct deadline *deadline, struct bake *bake);
 void bake_free(struct bake *bake, size_t item_count);

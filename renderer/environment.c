@@ -103,7 +103,8 @@ static void blur_steps(struct frame *frame, const struct pyramid *pyramid,
 }
 
 enum render_status environment_prepare(struct renderer *renderer, struct panorama source,
-                                       double deadline, struct sheet **environment) {
+                                       const struct deadline *deadline,
+                                       struct sheet **environment) {
     struct frame frame = {.renderer = renderer, .deadline = deadline};
     struct pyramid pyramid = {0};
     build_pyramid(&frame, source, &pyramid);

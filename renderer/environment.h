@@ -12,4 +12,4 @@ struct panorama {
 
 // The caller releases the environment, which a look can then use.
 enum render_status environment_prepare(struct renderer *renderer, struct panorama source,
-                                       double deadline, struct sheet **environment);
+                                       const struct deadline *deadline, struct sheet **environment);

@@ -125,8 +125,8 @@ static void supersample_color(struct frame *frame, int factor, struct picture *p
 }
 
 enum render_status render_view(struct renderer *renderer, const struct scene *scene,
-                               const struct look *look, const struct view *view, double deadline,
-                               struct picture *picture) {
+                               const struct look *look, const struct view *view,
+                               const struct deadline *deadline, struct picture *picture) {
     struct frame request = {.renderer = renderer,
                             .context = context_of_thread(renderer->device),
                             .scene = scene,

@@ -50,8 +50,8 @@ enum render_status { RENDER_OK, RENDER_OUT_OF_MEMORY, RENDER_DEVICE_FAILED, REND
 
 // Fills the buffers that the view asks for. Free the picture whatever the status.
 enum render_status render_view(struct renderer *renderer, const struct scene *scene,
-                               const struct look *look, const struct view *view, double deadline,
-                               struct picture *picture);
+                               const struct look *look, const struct view *view,
+                               const struct deadline *deadline, struct picture *picture);
 void picture_free(struct picture *picture);
 
 // Which of 16 sample sets a pixel takes. In Bayer's order, those of neighbours complete each other.

@@ -13,18 +13,17 @@ static void show_progress(double share_done) {
         fprintf(stderr, "\rbaking: %3d%%", percent);
 }
 
-bool command_bake(struct invocation *invocation) {
+static bool bake(struct invocation *invocation) {
     struct work *work = &invocation->work;
     struct service *service = &invocation->service;
     const char *output = invocation->output, *extension = output ? strrchr(output, '.') : NULL;
     bool is_png = extension && strcasecmp(extension, ".png") == 0;
-    if (!invocation->operand || !extension || (!is_png && strcasecmp(extension, ".glb") != 0))
-        return fail(&work->error, BAD_REQUEST,
-                    "usage: overcast bake FILE -o OUT.glb|OUT.png [OPTION=VALUE...]");
+    if (!extension || (!is_png && strcasecmp(extension, ".glb") != 0))
+        return fail_usage(&work->error, &bake_command);
     struct upload upload;
     const char *slash = strrchr(output, '/'),
                *folder = arena_text(&work->arena, output, slash ? (size_t)(slash - output) : 0);
-    if (!folder || !upload_from_path(work, invocation->operand, &upload) ||
+    if (!folder || !upload_from_path(work, *invocation->operands, &upload) ||
         !open_for_command(invocation))
         return false;
     struct bake_job *job = bake_prepare(service, work, &upload, invocation->options, UNSET);
@@ -38,3 +37,11 @@ bool command_bake(struct invocation *invocation) {
     return is_baked && file_write(output, job->file, true, &work->error) &&
            print_reply(work, describe_bake(job));
 }
+
+const struct command bake_command = {
+    "bake",
+    "FILE -o OUT.glb|OUT.png [FLAG...] [OPTION=VALUE...]",
+    "Bakes ray-traced ambient occlusion into a model, or into a texture",
+    .operand_count = 1,
+    .takes_output = true,
+    .run = bake};

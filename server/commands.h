@@ -1,23 +1,36 @@
-// The program's commands. Each reports failure through the work's error.
+// The program's commands.
 #pragma once
 
 #include "api/service.h"
 
+enum { MOST_OPERANDS = 2 };
+
 struct invocation {
     struct work work; // lives as long as the process, and holds the config
     struct service service;
-    const char *operand; // FILE, or NULL
-    const char *output;
+    const char *operands[MOST_OPERANDS], *output; // NULL where none was given
     struct words options;
+    struct words own_flags; // keys of the command's `flags`, for schema_read_words
+    bool found_difference;  // makes the exit code 1
 };
 
-// Reads flags, the config file and OPTION=VALUE words from what follows the command's name.
-bool read_arguments(struct invocation *invocation, int count, char **arguments);
+struct command {
+    const char *name, *usage, *summary;
+    int operand_count;
+    bool takes_output;
+    const struct schema *flags; // beyond the settings, or NULL
+    // Reports failure through the work's error.
+    bool (*run)(struct invocation *invocation);
+};
 
-bool command_serve(struct invocation *invocation);
-bool command_render(struct invocation *invocation);
+extern const struct command serve_command, render_command, bake_command;
+__attribute__((weak)) extern const struct command compare_command, check_command;
 
-bool command_bake(struct invocation *invocation);
+// Reads the config file, the environment, flags and OPTION=VALUE words from what follows the
+// command's name.
+bool read_arguments(struct invocation *invocation, const struct command *command, int count,
+                    char **arguments);
+bool fail_usage(struct error *error, const struct command *command);
 
 // For the commands that do one job: opens the service and starts the clock.
 bool open_for_command(struct invocation *invocation);

@@ -97,9 +97,9 @@ static void work_on(void *argument, int index) {
     (void)index;
     struct call *call = argument;
     struct exchange *exchange = &call->exchange;
-    bool is_in_time =
-        check_render_status(&exchange->work.error,
-                            seconds_now() > exchange->work.deadline ? RENDER_TIMED_OUT : RENDER_OK);
+    bool is_in_time = check_render_status(
+        &exchange->work.error,
+        deadline_has_passed(&exchange->work.deadline) ? RENDER_TIMED_OUT : RENDER_OK);
     if (is_in_time && exchange->rest)
         exchange->rest(exchange);
     else if (is_in_time && exchange->route->answer(exchange) && exchange->rest &&
@@ -138,7 +138,7 @@ static bool read_request(struct call *call) {
     exchange->body = (struct bytes){call->body, call->body_size};
     exchange->content_type = header(call->connection, MHD_HTTP_HEADER_CONTENT_TYPE);
     exchange->accept = header(call->connection, MHD_HTTP_HEADER_ACCEPT);
-    exchange->work.deadline =
+    exchange->work.deadline.at =
         seconds_now() + number_or(exchange->service->config.settings.timeout, DEFAULT_TIMEOUT);
     const char *encoding = header(call->connection, MHD_HTTP_HEADER_CONTENT_ENCODING);
     return !encoding || text_equals(encoding, "identity") ||

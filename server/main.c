@@ -8,19 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-enum { EXIT_ERROR = 2 };
-
-static const char usage[] =
-    "Overcast " OVERCAST_VERSION ", a headless render server.\n\n"
-    "  overcast serve [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
-    "      Serves HTTP. The options become the defaults of every request.\n"
-    "  overcast render FILE [-o DIR] [--config FILE] [FLAG...] [OPTION=VALUE...]\n"
-    "      Renders scene JSON or a model into DIR (default: out), and prints the reply.\n"
-    "  overcast bake FILE -o OUT.glb|OUT.png [FLAG...] [OPTION=VALUE...]\n"
-    "      Bakes ray-traced ambient occlusion into a model, or into a texture.\n"
-    "  overcast reference openapi|markdown\n"
-    "      Prints the OpenAPI document or the reference page.\n"
-    "  overcast --help | --version\n";
+enum { EXIT_DIFFERENT = 1, EXIT_ERROR = 2 };
 
 void log_line(const char *format, ...) {
     char line[2048];
@@ -33,7 +21,7 @@ void log_line(const char *format, ...) {
 }
 
 bool open_for_command(struct invocation *invocation) {
-    invocation->work.deadline =
+    invocation->work.deadline.at =
         seconds_now() + number_or(invocation->service.config.settings.timeout, INFINITY);
     return service_open(&invocation->service, &invocation->work);
 }
@@ -43,35 +31,51 @@ bool print_reply(struct work *work, cJSON *reply) {
     return arena_hold(&work->arena, text, free) && puts(text) >= 0;
 }
 
+static bool print_reference(struct invocation *invocation) {
+    struct error *error = &invocation->work.error;
+    if (text_equals(*invocation->operands, "markdown")) {
+        reference_markdown(stdout);
+        return true;
+    }
+    if (!text_equals(*invocation->operands, "openapi"))
+        return fail(error, BAD_REQUEST, "reference takes openapi or markdown");
+    char *text = cJSON_Print(arena_hold_json(&invocation->work.arena, reference_openapi()));
+    return arena_hold(&invocation->work.arena, text, free) && puts(text) >= 0;
+}
+
+static const struct command reference_command = {
+    "reference", "openapi|markdown", "Prints the OpenAPI document or the reference page",
+    .operand_count = 1, .run = print_reference};
+
+static const struct command *const commands[] = {&serve_command, &render_command,
+                                                 &bake_command,  &compare_command,
+                                                 &check_command, &reference_command};
+
+static void print_usage(FILE *out) {
+    fputs("Overcast " OVERCAST_VERSION ", a headless render server.\n\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            fprintf(out, "  overcast %s %s\n      %s.\n", commands[i]->name, commands[i]->usage,
+                    commands[i]->summary);
+    fputs("  overcast --help | --version\n", out);
+}
+
 static bool print_help(void) {
-    printf("%s\nFlags:\n", usage);
+    print_usage(stdout);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i] && commands[i]->flags) {
+            printf("\nFlags of %s:\n", commands[i]->name);
+            reference_help(stdout, commands[i]->flags, true);
+        }
+    }
+    puts("\nFlags:\n  --config: a JSON file of flags and options");
     reference_help(stdout, &settings_schema, true);
     puts("\nOptions:");
     reference_help(stdout, &options_schema, false);
     return true;
 }
 
-static bool command_reference(struct invocation *invocation) {
-    struct error *error = &invocation->work.error;
-    if (text_equals(invocation->operand, "markdown")) {
-        reference_markdown(stdout);
-        return true;
-    }
-    if (!text_equals(invocation->operand, "openapi"))
-        return fail(error, BAD_REQUEST, "reference takes openapi or markdown");
-    char *text = cJSON_Print(arena_hold_json(&invocation->work.arena, reference_openapi()));
-    return arena_hold(&invocation->work.arena, text, free) && puts(text) >= 0;
-}
-
 static bool run(struct invocation *invocation, int count, char **arguments) {
-    static const struct {
-        const char *name;
-        bool (*run)(struct invocation *invocation);
-    } commands[] = {{"serve", command_serve},
-                    {"render", command_render},
-                    {"bake", command_bake},
-                    {"reference", command_reference}};
-
     for (int i = 0; i < count; i++)
         if (text_equals(arguments[i], "--help") || text_equals(arguments[i], "-h") ||
             text_equals(*arguments, "help"))
@@ -79,11 +83,13 @@ static bool run(struct invocation *invocation, int count, char **arguments) {
     if (text_equals(*arguments, "--version"))
         return puts("overcast " OVERCAST_VERSION) >= 0;
     struct suggestion suggestion = {.typed = *arguments};
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        if (text_equals(*arguments, commands[i].name))
-            return read_arguments(invocation, count - 1, arguments + 1) &&
-                   commands[i].run(invocation);
-        suggestion_consider(&suggestion, commands[i].name);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!commands[i])
+            continue;
+        if (text_equals(*arguments, commands[i]->name))
+            return read_arguments(invocation, commands[i], count - 1, arguments + 1) &&
+                   commands[i]->run(invocation);
+        suggestion_consider(&suggestion, commands[i]->name);
     }
     return fail(&invocation->work.error, BAD_REQUEST, "there is no command \"%s\" (see --help)%s",
                 *arguments, suggestion_text(&suggestion));
@@ -101,7 +107,7 @@ static void keep_freed_memory(void) {
 
 int main(int argc, char **argv) {
     if (argc < 2) {
-        fputs(usage, stderr);
+        print_usage(stderr);
         return EXIT_ERROR;
     }
     if (text_equals(argv[1], IMPORT_COMMAND))
@@ -118,5 +124,5 @@ int main(int argc, char **argv) {
     }
     work_end(&invocation.work);
     service_close(&invocation.service);
-    return succeeded ? EXIT_SUCCESS : EXIT_ERROR;
+    return !succeeded ? EXIT_ERROR : invocation.found_difference ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }

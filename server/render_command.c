@@ -29,16 +29,13 @@ static bool write_shot(struct work *work, const char *folder, const struct shot 
     return true;
 }
 
-bool command_render(struct invocation *invocation) {
+static bool render(struct invocation *invocation) {
     struct work *work = &invocation->work;
     struct service *service = &invocation->service;
     const char *folder = invocation->output ? invocation->output : "out";
-    if (!invocation->operand || !*folder)
-        return fail(&work->error, BAD_REQUEST,
-                    "usage: overcast render FILE [-o DIR] [OPTION=VALUE...]");
     struct upload upload;
     struct job job;
-    if (!upload_from_path(work, invocation->operand, &upload) || !open_for_command(invocation))
+    if (!upload_from_path(work, *invocation->operands, &upload) || !open_for_command(invocation))
         return false;
     if (!service_prepare(service, work, &upload, invocation->options, UNSET, &job) ||
         !service_run(service, work, &job))
@@ -48,3 +45,11 @@ bool command_render(struct invocation *invocation) {
             return false;
     return print_reply(work, describe_job(&job, as_path, folder));
 }
+
+const struct command render_command = {
+    "render",
+    "FILE [-o DIR] [FLAG...] [OPTION=VALUE...]",
+    "Renders scene JSON or a model into DIR (default: out), and prints the reply",
+    .operand_count = 1,
+    .takes_output = true,
+    .run = render};

@@ -152,12 +152,6 @@ static bool answer_openapi(struct exchange *exchange) {
     return answer_with(exchange, reference_openapi());
 }
 
-static bool answer_banner(struct exchange *exchange) {
-    return answer_with(
-        exchange,
-        one_member("overcast", "POST a scene to /v1/render. /openapi.json describes every route."));
-}
-
 static const struct route routes[] = {
     {"POST", "/v1/render", answer_render, .needs_worker = true},
     {"POST", "/v1/render/", answer_image, .needs_worker = true},
@@ -168,12 +162,15 @@ static const struct route routes[] = {
     {"GET", "/v1/info", answer_info, .needs_worker = false},
     {"GET", "/healthz", answer_health, .needs_worker = false},
     {"GET", "/openapi.json", answer_openapi, .needs_worker = false},
-    {"GET", "/", answer_banner, .needs_worker = false},
+    {"POST", "/v1/compare", answer_compare, .needs_worker = true},
+    {"GET", "/", answer_playground, .needs_worker = false},
 };
 
 bool route_find(struct exchange *exchange, const char *method, const char *path) {
     struct suggestion suggestion = {.typed = path};
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
+        if (!route->answer)
+            continue;
         size_t length = strlen(route->path);
         bool has_tail = length > 1 && route->path[length - 1] == '/';
         if (has_tail ? strncmp(path, route->path, length) != 0 : !text_equals(path, route->path)) {

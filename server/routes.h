@@ -33,6 +33,9 @@ struct route {
     bool needs_worker, speaks_to_drake;
 };
 
+__attribute__((weak)) bool answer_compare(struct exchange *exchange);
+__attribute__((weak)) bool answer_playground(struct exchange *exchange);
+
 // Sets the route and the tail. With the wrong method it sets them and fails.
 bool route_find(struct exchange *exchange, const char *method, const char *path);
 // Makes the reply for the work's error.

@@ -69,12 +69,9 @@ static void wait_for_signal(const sigset_t *signals, struct http_server *server)
     }
 }
 
-bool command_serve(struct invocation *invocation) {
+static bool serve(struct invocation *invocation) {
     struct service *service = &invocation->service;
     struct error *error = &invocation->work.error;
-    if (invocation->operand || invocation->output)
-        return fail(error, BAD_REQUEST,
-                    "usage: overcast serve [--config FILE] [FLAG...] [OPTION=VALUE...]");
     const char *asset_dir = service_asset_dir(service);
     if (asset_dir && !*asset_dir)
         return fail_in(error, BAD_VALUE, "asset_dir", "the folder's name is empty");
@@ -105,3 +102,7 @@ bool command_serve(struct invocation *invocation) {
     http_stop(&server);
     return true;
 }
+
+const struct command serve_command = {
+    "serve", "[FLAG...] [OPTION=VALUE...]",
+    "Serves HTTP. The options become the defaults of every request", .run = serve};

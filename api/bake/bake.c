@@ -22,7 +22,7 @@ static bool choose_items(struct work *work, struct bake_job *job) {
 
 struct bake_job *bake_prepare(struct service *service, struct work *work,
                               const struct upload *upload, struct words words, int format) {
-    struct options options = service->config.options;
+    struct options options = service_defaults(service, words, NULL);
     struct bake_job *job = ARENA_NEW(&work->arena, struct bake_job, 1);
     struct upload *kept = ARENA_NEW(&work->arena, struct upload, 1);
     if (!job || !kept || !schema_read_words(work, &options_schema, words, &options))
@@ -65,7 +65,7 @@ bool bake_run(struct work *work, struct bake_job *job) {
     job->media_type =
         job->format == BAKE_PNG ? formats[FORMAT_PNG].media_type : "model/gltf-binary";
     bool is_done = check_render_status(&work->error, bake_scene(work->renderer, &job->stage.scene,
-                                                                work->deadline, &job->bake)) &&
+                                                                &work->deadline, &job->bake)) &&
                    (job->format == BAKE_PNG ? write_texture : write_baked_glb)(work, job);
     bake_free(&job->bake, job->stage.scene.item_count);
     return is_done;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // An object takes about as much memory, once read, as this many numbers.
-enum { MOST_DEPTH = 256, VALUES_AN_OBJECT = 8, LONG_URI = 256, MARK_LENGTH = 11 };
+enum { VALUES_AN_OBJECT = 8, LONG_URI = 256, MARK_LENGTH = 11 };
 
 // A string that was set aside reads as this character and its number.
 #define MARK '\x7f'
@@ -67,9 +67,10 @@ static bool scan_text(struct work *work, struct bytes text, struct scan *scan) {
             values++;
         } else if (*at == '[' || *at == '{') {
             values += *at == '{' ? VALUES_AN_OBJECT : 1;
-            if (++depth > MOST_DEPTH)
-                return fail(&work->error, TOO_LARGE, "the JSON nests more than %d deep",
-                            MOST_DEPTH);
+            if (++depth > work->limits->json_depth)
+                return fail(&work->error, TOO_LARGE,
+                            "the JSON nests more than %d deep; raise --max-json-depth",
+                            work->limits->json_depth);
         } else if (*at == ']' || *at == '}') {
             depth--;
         }

@@ -28,7 +28,7 @@ void survey_text(struct work *work, struct bytes text) {
     work->is_plain = ARENA_NEW(&work->arena, bool, blocks);
     work->surveyed = (struct bytes){text.data, work->is_plain ? blocks * BLOCK_BYTES : 0};
     pool_for(work->renderer->pool, (int)howmany(blocks, BLOCKS_A_PIECE), survey_piece, work,
-             work->deadline);
+             &work->deadline);
 }
 
 const uint8_t *survey_find(const struct work *work, const uint8_t *from, const uint8_t *end,

@@ -2,9 +2,8 @@
 
 #include "renderer/base/common.h"
 
-void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits,
-                double deadline) {
-    *work = (struct work){.renderer = renderer, .limits = limits, .deadline = deadline};
+void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits) {
+    *work = (struct work){.renderer = renderer, .limits = limits, .deadline = {INFINITY}};
     work->arena.error = &work->error;
 }
 
@@ -42,7 +41,7 @@ bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task
         return false;
     struct parallel parallel = {task, argument, PTHREAD_MUTEX_INITIALIZER, (int)count,
                                 &work->error};
-    bool in_time = pool_for(pool, (int)count, run_task, &parallel, work->deadline);
+    bool in_time = pool_for(pool, (int)count, run_task, &parallel, &work->deadline);
     return !failed(&work->error) &&
            check_render_status(&work->error, in_time ? RENDER_OK : RENDER_TIMED_OUT);
 }
@@ -55,7 +54,8 @@ bool check_triangles(struct work *work, size_t count) {
 }
 
 bool check_deadline(struct work *work) {
-    return seconds_now() <= work->deadline || check_render_status(&work->error, RENDER_TIMED_OUT);
+    return !deadline_has_passed(&work->deadline) ||
+           check_render_status(&work->error, RENDER_TIMED_OUT);
 }
 
 bool check_objects(struct work *work, size_t count) {

@@ -5,10 +5,11 @@
 #include "api/base/blob.h"
 #include "renderer/renderer.h"
 
-enum { MEBIBYTE = 1 << 20, MOST_IMAGE_SIDE = 8192, MOST_TEXTURE_SIDE = 16384 };
+enum { MEBIBYTE = 1 << 20, MOST_TEXTURE_SIDE = 16384 };
 
 struct limits {
-    int body_mb, megapixels, triangles, objects, json_values, texture_mb;
+    int body_mb, image_side, megapixels, triangles, objects, lights, json_values, json_depth,
+        texture_mb;
 };
 
 struct work {
@@ -16,14 +17,14 @@ struct work {
     struct arena arena;
     struct renderer *renderer;
     const struct limits *limits;
-    double deadline;
+    struct deadline deadline;
     struct bytes surveyed; // see survey.h
     bool *is_plain;
     atomic_size_t texture_bytes, vertices; // loaded for this request so far
 };
 
-void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits,
-                double deadline);
+// With no deadline.
+void work_begin(struct work *work, struct renderer *renderer, const struct limits *limits);
 void work_end(struct work *work);
 
 // Runs task(argument, 0 .. count - 1, error) on `pool`. Of several failures, the first counts.

@@ -13,8 +13,8 @@ struct form {
 #define OWNER struct form
 static const struct field form_fields[] = {
     {KEY(image_type, CHOICE), CHOICES("color", "depth", "label")},
-    {KEY(width, INTEGER), FROM(1, MOST_IMAGE_SIDE)},
-    {KEY(height, INTEGER), FROM(1, MOST_IMAGE_SIDE)},
+    {KEY(width, INTEGER), FROM(1, INT_MAX)},
+    {KEY(height, INTEGER), FROM(1, INT_MAX)},
     {KEY(near, NUMBER), FROM(0, MOST_METRES)},
     {KEY(far, NUMBER), SOME_METRES},
     {KEY(focal_x, NUMBER), FROM(1e-3, 1e7)},
@@ -100,7 +100,7 @@ bool drake_prepare(const struct service *service, struct work *work, const char 
                     "/render takes Drake's multipart form; post other scenes to /v1/render");
     struct parts parts;
     struct form form;
-    struct options options = service->config.options;
+    struct options options = service_defaults(service, query, NULL);
     if (!multipart_parse(work, content_type, body, &parts) || !read_form(work, parts, &form) ||
         !schema_read_words(work, &options_schema, query, &options) ||
         !check_query(query, &work->error))

@@ -128,7 +128,7 @@ static struct sheet *prepare(struct work *work, const struct panorama_files *fil
         check_render_status(&work->error,
                             environment_prepare(work->renderer,
                                                 (struct panorama){loading.texels, files->count > 1},
-                                                work->deadline, &environment));
+                                                &work->deadline, &environment));
     resource_release(loading.texels);
     return environment;
 }

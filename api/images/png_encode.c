@@ -134,7 +134,7 @@ enum render_status png_encode(const struct image *image, const struct work *work
     if (!job.strips)
         return RENDER_OUT_OF_MEMORY;
     enum render_status status = RENDER_TIMED_OUT;
-    if (pool_for(work->renderer->pool, count, encode_strip, &job, work->deadline))
+    if (pool_for(work->renderer->pool, count, encode_strip, &job, &work->deadline))
         status = join_strips(&job, count, file) ? RENDER_OK : RENDER_OUT_OF_MEMORY;
     for (int i = 0; i < count; i++)
         free(job.strips[i].chunk);

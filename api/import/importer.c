@@ -76,7 +76,7 @@ static bool send_file(int socket, struct bytes content) {
 }
 
 static bool keep_to_deadline(const struct work *work, int socket) {
-    double left = MIN(work->deadline - seconds_now(), 1e6);
+    double left = MIN(work->deadline.at - seconds_now(), 1e6);
     struct timeval wait = {(time_t)left, (suseconds_t)(1e6 * fmod(left, 1)) | 1};
     return left > 0 && setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0 &&
            setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0;
@@ -107,7 +107,7 @@ static bool converse(struct work *work, struct upload *upload, const struct uplo
         work->error.where = NULL;
         is_talking = wanted && send_file(socket, wanted->content);
     }
-    if (seconds_now() > work->deadline - 0.01)
+    if (seconds_now() > work->deadline.at - 0.01)
         return check_render_status(&work->error, RENDER_TIMED_OUT);
     return fail(&work->error, BAD_MODEL,
                 "%.100s is broken in a way that crashed its reader, or needs too much memory",

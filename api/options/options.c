@@ -6,7 +6,7 @@
 
 enum { ROTATION = 1, PLACEMENT, PROJECTION, CAMERA_COUNT, PANORAMA };
 
-#define IMAGE_SIDE FROM(1, MOST_IMAGE_SIDE)
+#define IMAGE_SIDE FROM(1, INT_MAX)
 #define MOST_PIXELS 1e7
 
 #define AO_FINISH_FIELDS                                                                           \
@@ -221,8 +221,10 @@ static const struct schema depth_schema = SCHEMA("Depth", depth_fields);
 
 #define OWNER struct options
 static const struct field option_fields[] = {
-    {KEY(width, INTEGER), IMAGE_SIDE, DEFAULT(640), .help = "Pixels"},
-    {KEY(height, INTEGER), IMAGE_SIDE, DEFAULT(480), .help = "Pixels"},
+    {KEY(defaults, CHOICE), CHOICES("config", "builtin"), .otherwise = "config",
+     .help = "What a request starts from. builtin skips the options of the server's config"},
+    {KEY(width, INTEGER), IMAGE_SIDE, DEFAULT(640), .help = "Pixels, up to --max-image-side"},
+    {KEY(height, INTEGER), IMAGE_SIDE, DEFAULT(480), .help = "Pixels, up to --max-image-side"},
     {KEY(outputs, CHOICES), .choices = output_names, DEFAULT(1 << BUFFER_COLOR | 1 << BUFFER_AO),
      .help = "The buffers to return, each as PNG unless it names a format"},
     {KEY(ao, CHOICE), CHOICES("ssao", "raytraced", "off"), DEFAULT(AO_SSAO),
@@ -254,10 +256,10 @@ static const struct field option_fields[] = {
     {KEY(ambient, OBJECT), .schema = &ambient_schema, .help = "Light from all around"},
     {KEY(environment, OBJECT), .schema = &environment_schema,
      .help = "A picture of the surroundings"},
-    {KEY(lights, LIST), .schema = &light_schema, FROM(0, MOST_LIGHTS),
+    {KEY(lights, LIST), .schema = &light_schema,
      .otherwise = "the models' own; else, without an environment, a key light (a headlight with "
                   "shading=drake)",
-     .help = "[] means none"},
+     .help = "Up to --max-lights; [] means none"},
     {KEY(shadow_map_size, INTEGER), FROM(256, 4096), DEFAULT(1024),
      .help = "Texels along each side of a shadow map"},
     {KEY(ground, BOOLEAN), DEFAULT(false),

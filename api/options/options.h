@@ -6,7 +6,7 @@
 
 enum { LOOK_PBR, LOOK_DRAKE };
 enum { CONVENTION_OPENCV, CONVENTION_OPENGL };
-enum { MOST_LIGHTS = 64, MOST_CAMERAS = 64 };
+enum { MOST_CAMERAS = 64 };
 
 struct pose {
     double position[3], rpy_deg[3], quaternion_wxyz[4], quaternion_xyzw[4], scale[3];
@@ -83,6 +83,7 @@ struct depth_options {
 };
 
 struct options {
+    int defaults; // see service_defaults
     int width, height;
     uint64_t outputs;
     int ao;

@@ -168,7 +168,6 @@ static cJSON *describe_limits(const struct settings *settings) {
     numbers.timeout = number_or(numbers.timeout, DEFAULT_TIMEOUT);
     numbers.kernels = numbers.workers = UNSET;
     cJSON *json = schema_write(&settings_schema, &numbers);
-    json_put_number(&json, "max_image_side", MOST_IMAGE_SIDE);
     json_put_number(&json, "max_texture_side", MOST_TEXTURE_SIDE);
     return json;
 }

@@ -69,6 +69,13 @@ static bool check_name(const struct job *job, const struct shot *shot, const cha
     return true;
 }
 
+static bool check_size(struct work *work, const struct view *view) {
+    return MAX(view->width, view->height) <= work->limits->image_side ||
+           fail_in(&work->error, TOO_LARGE, view->width > view->height ? "width" : "height",
+                   "an image may have %d pixels a side; raise --max-image-side",
+                   work->limits->image_side);
+}
+
 static bool check_labels(const struct stage *stage, struct error *error) {
     for (size_t i = 0; i < stage->label_count; i++)
         if (stage->labels[i].label > MOST_LABEL)
@@ -110,7 +117,8 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
         shot->name = cJSON_GetStringValue(camera->name);
         shot->view.width = integer_or(camera->width, options->width);
         shot->view.height = integer_or(camera->height, options->height);
-        if (!check_deadline(work) || (are_named && !check_name(job, shot, path, error)) ||
+        if (!check_deadline(work) || !check_size(work, &shot->view) ||
+            (are_named && !check_name(job, shot, path, error)) ||
             !set_outputs(options, camera->outputs ? camera->outputs : options->outputs, shot,
                          error) ||
             !set_depth(&options->depth, &shot->view, error) ||

@@ -146,8 +146,11 @@ static bool resolve_lights(struct work *work, const struct options *options,
                            const struct stage *stage, struct look *look) {
     bool is_drake = look->shading != SHADING_PBR, has_own = stage->light_count > 0 && !is_drake;
     look->light_count = options->lights.items ? options->lights.count
-                        : has_own             ? MIN(stage->light_count, MOST_LIGHTS)
+                        : has_own             ? stage->light_count
                                               : !stage->environment;
+    if (look->light_count > (size_t)work->limits->lights)
+        return fail(&work->error, TOO_LARGE,
+                    "the scene has more than %d lights; raise --max-lights", work->limits->lights);
     struct light *lights = ARENA_NEW(&work->arena, struct light, MAX(look->light_count, 1));
     look->lights = lights;
     if (!lights || options->lights.items)

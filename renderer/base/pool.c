@@ -14,7 +14,7 @@ struct job {
     pool_task *task;
     void *argument;
     int count, started, finished;
-    double deadline;
+    const struct deadline *deadline;
     pthread_cond_t all_finished;
 };
 
@@ -52,7 +52,7 @@ static void wake(struct pool *pool, int count) {
 // Called with the lock held, which it lets go while the piece runs.
 static void run_piece(struct pool *pool, struct job *job) {
     TAILQ_REMOVE(&pool->loops, job, link);
-    if (seconds_now() > job->deadline) {
+    if (deadline_has_passed(job->deadline)) {
         job->count = job->started;
     } else {
         int index = job->started++;
@@ -132,7 +132,8 @@ void pool_destroy(struct pool *pool) {
     free(pool);
 }
 
-bool pool_for(struct pool *pool, int count, pool_task *task, void *argument, double deadline) {
+bool pool_for(struct pool *pool, int count, pool_task *task, void *argument,
+              const struct deadline *deadline) {
     if (count <= 0)
         return true;
     struct job job = {.task = task,

@@ -1,7 +1,7 @@
 // Threads that take pieces from their jobs in turn, so that a long job never starves a short one.
 #pragma once
 
-#include <stdbool.h>
+#include "renderer/base/deadline.h"
 
 struct pool;
 
@@ -13,8 +13,9 @@ struct pool *pool_create(int threads, void (*on_exit)(void));
 void pool_destroy(struct pool *pool);
 
 // Runs task(argument, 0 .. count - 1) here and on idle threads, and waits for them. Once
-// `deadline` (see seconds_now) has passed, no more pieces start and the result is false.
-bool pool_for(struct pool *pool, int count, pool_task *task, void *argument, double deadline);
+// `deadline` has passed, no more pieces start and the result is false.
+bool pool_for(struct pool *pool, int count, pool_task *task, void *argument,
+              const struct deadline *deadline);
 
 // Queues task(argument, 0). False when `queue_limit` tasks are waiting for a thread already.
 bool pool_submit(struct pool *pool, pool_task *task, void *argument, int queue_limit);

@@ -138,7 +138,7 @@ static void draw_batch(struct frame *frame, struct draw *draws, size_t count, st
         previous = draw;
     }
     glFlush();
-    frame_require(frame, seconds_now() <= frame->deadline, RENDER_TIMED_OUT);
+    frame_require(frame, !deadline_has_passed(frame->deadline), RENDER_TIMED_OUT);
 }
 
 static void draw_band(struct frame *frame, const struct draw *draws, size_t count,

@@ -34,7 +34,7 @@ struct frame {
     struct sheet *sheets[SHEET_COUNT];
     struct shadow shadows[MOST_SHADOWS];
 
-    double deadline;
+    const struct deadline *deadline;
     enum render_status status; // once it is not RENDER_OK, every pass does nothing
 };
 

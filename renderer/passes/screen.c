@@ -64,7 +64,7 @@ static void run_as_shader(struct frame *frame, enum screen_pass pass, struct tab
     }
     glDisable(GL_SCISSOR_TEST);
     glBindTextures(0, FIRST_SHEET_UNIT + SHEET_COUNT, NULL);
-    frame_require(frame, seconds_now() <= frame->deadline, RENDER_TIMED_OUT);
+    frame_require(frame, !deadline_has_passed(frame->deadline), RENDER_TIMED_OUT);
 }
 
 struct vector_job {

@@ -54,19 +54,19 @@ static void destroy_bvh(struct resource *resource) {
 
 static bool is_in_time(void *deadline, double progress) {
     (void)progress;
-    return seconds_now() <= *(const double *)deadline;
+    return !deadline_has_passed(deadline);
 }
 
 // Robust traversal would take 30% longer, to stop the odd ray in millions that slips along an edge.
-static bool commit(RTCDevice device, RTCScene scene, double deadline) {
-    rtcSetSceneProgressMonitorFunction(scene, is_in_time, &deadline);
+static bool commit(RTCDevice device, RTCScene scene, const struct deadline *deadline) {
+    rtcSetSceneProgressMonitorFunction(scene, is_in_time, (void *)deadline);
     rtcCommitScene(scene);
     rtcSetSceneProgressMonitorFunction(scene, NULL, NULL);
     return rtcGetDeviceError(device) == RTC_ERROR_NONE;
 }
 
 static struct bvh *build_bvh(RTCDevice device, const struct mesh *mesh, bool has_holes,
-                             double deadline) {
+                             const struct deadline *deadline) {
     struct bvh *bvh = malloc(sizeof *bvh);
     if (!bvh)
         return NULL;
@@ -112,7 +112,7 @@ static struct affine invertible(struct affine a) {
 }
 
 static bool add_instance(struct renderer *renderer, struct tracer *tracer, size_t index,
-                         const struct affine *from_world, double deadline) {
+                         const struct affine *from_world, const struct deadline *deadline) {
     const struct item *item = &tracer->scene->items[index];
     struct affine placed = invertible(affine_multiply(from_world, &item->to_world)),
                   turned = placed;
@@ -147,7 +147,7 @@ static bool add_instance(struct renderer *renderer, struct tracer *tracer, size_
 }
 
 enum render_status tracer_create(struct renderer *renderer, const struct scene *scene,
-                                 const struct affine *from_world, double deadline,
+                                 const struct affine *from_world, const struct deadline *deadline,
                                  struct tracer **created) {
     RTCDevice device = device_of(renderer);
     struct tracer *tracer = *created = device ? malloc(sizeof *tracer) : NULL;
@@ -163,7 +163,7 @@ enum render_status tracer_create(struct renderer *renderer, const struct scene *
         return RENDER_OK;
     tracer_destroy(tracer);
     *created = NULL;
-    return seconds_now() > deadline ? RENDER_TIMED_OUT : RENDER_OUT_OF_MEMORY;
+    return deadline_has_passed(deadline) ? RENDER_TIMED_OUT : RENDER_OUT_OF_MEMORY;
 }
 
 void tracer_destroy(struct tracer *tracer) {

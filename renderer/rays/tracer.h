@@ -10,7 +10,7 @@ struct tracer;
 // Rays are given in the frame that `from_world` leads to, which should lie near them, since they
 // are floats. What occludes is what the opaque pass draws, from both sides.
 enum render_status tracer_create(struct renderer *renderer, const struct scene *scene,
-                                 const struct affine *from_world, double deadline,
+                                 const struct affine *from_world, const struct deadline *deadline,
                                  struct tracer **created);
 void tracer_destroy(struct tracer *tracer);
 // After the cache is gone.

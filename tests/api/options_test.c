@@ -6,12 +6,12 @@
 
 PLAIN_SUITE(options);
 
-static const struct limits limits = {.json_values = 1000};
+static const struct limits limits = {.json_depth = 16, .json_values = 1000};
 
 // What the struct holds after one word, as JSON. NULL if the word is refused.
 static const cJSON *after_word(const struct schema *schema, const char *key, const char *value) {
     struct work work;
-    work_begin(&work, NULL, &limits, INFINITY);
+    work_begin(&work, NULL, &limits);
     void *target = keep(calloc(1, schema->size));
     schema_set_defaults(schema, target);
     bool accepted =

@@ -17,12 +17,12 @@ static void count_run(void *loop, int piece) {
 
 static void run_inner_loop(void *argument, int loop) {
     (void)argument;
-    pool_for(pool, PIECES, count_run, runs[loop], INFINITY);
+    pool_for(pool, PIECES, count_run, runs[loop], &(struct deadline){INFINITY});
 }
 
 Test(pool, nested_loops_run_every_piece_once) {
     pool = pool_create(3, NULL);
-    cr_expect(pool_for(pool, LOOPS, run_inner_loop, NULL, INFINITY));
+    cr_expect(pool_for(pool, LOOPS, run_inner_loop, NULL, &(struct deadline){INFINITY}));
     int wrong = 0;
     for (int i = 0; i < LOOPS * PIECES; i++)
         wrong += runs[i / PIECES][i % PIECES] != 1;
@@ -32,7 +32,8 @@ Test(pool, nested_loops_run_every_piece_once) {
 
 Test(pool, nothing_starts_after_the_deadline) {
     pool = pool_create(2, NULL);
-    cr_expect_not(pool_for(pool, PIECES, count_run, runs[0], seconds_now() - 1));
+    cr_expect_not(
+        pool_for(pool, PIECES, count_run, runs[0], &(struct deadline){seconds_now() - 1}));
     cr_expect_eq(runs[0][0], 0);
     pool_destroy(pool);
 }

@@ -44,7 +44,7 @@ Test(command, failures_exit_with_two_and_say_why) {
         {"render", "usage"},
         {"render no-such-file.json", "no-such-file.json"},
         {"render api/examples/still-life.json ssao.radious=1", "\"radius\""},
-        {"render api/examples/still-life.json --width 5", "width=5"},
+        {"render api/examples/still-life.json --width 5", "width=VALUE"},
         {"render api/examples/still-life.json -o Makefile/below", "Makefile"},
         {"serve --worker 2", "\"workers\""},
         {"serve --workers 0", "1 to 256"},

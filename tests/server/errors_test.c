@@ -27,7 +27,7 @@ Test(errors, faults_in_scene_json_are_named_with_their_place) {
         {"{'ssao': {'sample_count': 1.5}}", "bad_value", "ssao.sample_count", "1 to 4096"},
         {"{'ssao': {'blur': 'yes'}}", "bad_value", "ssao.blur", "true or false"},
         {"{'width': 1, 'width': 2}", "bad_value", "width", "twice"},
-        {"{'width': 8193}", "bad_value", "width", "8192"},
+        {"{'width': -1}", "bad_value", "width", "8192"},
         {"{'outputs': ['colour']}", "bad_value", "outputs[0]", "color"},
         {"{'outputs': ['ao', 'ao.npy']}", "bad_value", "outputs", "twice"},
         {"{'camera': {'position': [1, 2, 3], 'look_at': [1, 2, 3]}}", "bad_value", "camera",

@@ -1,0 +1,14 @@
+// When a job must stop. Any thread may bring that forward, to drop a job that nobody awaits.
+#pragma once
+
+#include "renderer/base/common.h"
+
+#include <stdbool.h>
+
+struct deadline {
+    _Atomic double at; // see seconds_now
+};
+
+static inline bool deadline_has_passed(const struct deadline *deadline) {
+    return seconds_now() > deadline->at;
+}
