@@ -3,8 +3,10 @@
 #include "api/import/importer.h"
 #include "api/output/reference.h"
 #include "renderer/base/common.h"
+#include "server/man_page.h"
 
 #include <malloc.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -31,25 +33,32 @@ bool print_reply(struct work *work, cJSON *reply) {
     return arena_hold(&work->arena, text, free) && puts(text) >= 0;
 }
 
+static bool print_reference(struct invocation *invocation);
+
+static const struct command reference_command = {
+    "reference", "openapi|markdown|man",
+    "Prints the OpenAPI document, the reference page or the man page", .operand_count = 1,
+    .run = print_reference};
+
+static const struct command *const commands[] = {&serve_command, &render_command,
+                                                 &bake_command,  &compare_command,
+                                                 &check_command, &reference_command};
+
 static bool print_reference(struct invocation *invocation) {
     struct error *error = &invocation->work.error;
     if (text_equals(*invocation->operands, "markdown")) {
         reference_markdown(stdout);
         return true;
     }
+    if (text_equals(*invocation->operands, "man")) {
+        man_page_write(stdout, commands, COUNT_OF(commands));
+        return true;
+    }
     if (!text_equals(*invocation->operands, "openapi"))
-        return fail(error, BAD_REQUEST, "reference takes openapi or markdown");
+        return fail(error, BAD_REQUEST, "reference takes openapi, markdown or man");
     char *text = cJSON_Print(arena_hold_json(&invocation->work.arena, reference_openapi()));
     return arena_hold(&invocation->work.arena, text, free) && puts(text) >= 0;
 }
-
-static const struct command reference_command = {
-    "reference", "openapi|markdown", "Prints the OpenAPI document or the reference page",
-    .operand_count = 1, .run = print_reference};
-
-static const struct command *const commands[] = {&serve_command, &render_command,
-                                                 &bake_command,  &compare_command,
-                                                 &check_command, &reference_command};
 
 static void print_usage(FILE *out) {
     fputs("Overcast " OVERCAST_VERSION ", a headless render server.\n\n", out);
@@ -113,6 +122,8 @@ int main(int argc, char **argv) {
     if (text_equals(argv[1], IMPORT_COMMAND))
         import_child();
     keep_freed_memory();
+    // A limit on file size then fails the write, as a full disk does, and not the process.
+    signal(SIGXFSZ, SIG_IGN);
     struct invocation invocation = {0};
     schema_set_defaults(&config_schema, &invocation.service.config);
     service_begin_work(&invocation.service, &invocation.work);
