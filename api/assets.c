@@ -11,8 +11,10 @@
 #include <limits.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 struct digest {
@@ -143,15 +145,28 @@ static bool write_stored(struct work *work, const char *folder, const char *digi
     return path && file_write(path, content, true, &work->error);
 }
 
-// Always written anew, so that posting an asset again mends a damaged file. The list goes last, so
-// that it never names a file that is not there yet.
+// Another replica may still be writing a younger draft. Listing a large folder is slow, so this
+// looks only now and then.
+static void remove_abandoned_drafts(const char *folder) {
+    enum { ABANDONED_SECONDS = 3600 };
+    static _Atomic time_t next_look;
+    time_t now = time(NULL), due = next_look;
+    if (now >= due && atomic_compare_exchange_strong(&next_look, &due, now + ABANDONED_SECONDS))
+        folder_remove_drafts(folder, ABANDONED_SECONDS);
+}
+
+// Always written anew, so that posting an asset again mends a damaged file. The main file goes
+// last: without its list it would pass for a whole asset of another format.
 static bool write_asset(struct work *work, const char *folder, const char *digits,
                         const struct entry *entries, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    remove_abandoned_drafts(folder);
+    for (size_t i = 1; i < count; i++)
         if (!write_stored(work, folder, entries[i].digest.hex, "", entries[i].file->content))
             return false;
-    return (count == 1 && !import_extension(entries->file->name)) ||
-           write_stored(work, folder, digits, ".files", lines_of(&work->arena, entries, count));
+    bool needs_list = count > 1 || import_extension(entries->file->name);
+    return (!needs_list ||
+            write_stored(work, folder, digits, ".files", lines_of(&work->arena, entries, count))) &&
+           write_stored(work, folder, entries->digest.hex, "", entries->file->content);
 }
 
 bool asset_store(struct work *work, const char *folder, struct upload *upload,
@@ -241,12 +256,24 @@ const struct model *asset_find(struct work *work, const char *folder, const char
                : NULL;
 }
 
+static bool main_file_is_stored(const char *folder, const char *digits) {
+    char path[PATH_MAX], first[DIGEST_DIGITS + 1] = "";
+    FILE *list = is_stored(folder, digits, ".files", path) ? fopen(path, "rbe") : NULL;
+    if (!list)
+        return is_stored(folder, digits, "", path);
+    bool is_listed = fgets(first, sizeof first, list) && begins_with_digest(first);
+    fclose(list);
+    return is_listed && is_stored(folder, first, "", path);
+}
+
 bool asset_is_held(struct cache *cache, const char *folder, const char *id) {
     const char *digits = digits_of(id);
-    struct model *model = digits ? cache_find(cache, key_of_asset(digits)) : NULL;
+    if (!digits)
+        return false;
+    // The cache may hold one whose write failed, which other replicas would not find.
+    if (folder)
+        return main_file_is_stored(folder, digits);
+    struct model *model = cache_find(cache, key_of_asset(digits));
     resource_release(model);
-    char path[PATH_MAX];
-    return model ||
-           (digits && folder &&
-            (is_stored(folder, digits, "", path) || is_stored(folder, digits, ".files", path)));
+    return model;
 }

@@ -22,5 +22,5 @@ bool asset_store(struct work *work, const char *folder, struct upload *upload, s
 // NULL, with no error, when the asset is not held.
 const struct model *asset_find(struct work *work, const char *folder, const char *id,
                                const cJSON *where);
-// Quick: it neither reads nor loads the files.
+// Quick: it neither checks nor loads the files.
 bool asset_is_held(struct cache *cache, const char *folder, const char *id);

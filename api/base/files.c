@@ -1,11 +1,21 @@
 #include "api/base/files.h"
 
+#include "renderer/base/common.h"
+
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+// A draft of NAME is NAME.<16 hex digits>.part.
+#define DRAFT_ENDING ".part"
+enum { DRAFT_DIGITS = 16 };
 
 static bool read_all(struct work *work, FILE *file, const char *path, struct bytes *content) {
     size_t limit = (size_t)work->limits->body_mb * MEBIBYTE, size = 0;
@@ -38,24 +48,56 @@ bool file_read(struct work *work, const char *path, struct bytes *content) {
     return done;
 }
 
+// The file is whole whether or not this works, and some network file systems refuse it.
+static void sync_folder_of(char *path) {
+    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
 bool file_write(const char *path, struct bytes content, bool durable, struct error *error) {
     // Replicas in other containers may share both the folder and our process id.
     uint64_t unique = 0;
     char draft[PATH_MAX + 32];
     FILE *file = NULL;
     if (getentropy(&unique, sizeof unique) == 0) {
-        snprintf(draft, sizeof draft, "%s.%016llx.part", path, (unsigned long long)unique);
+        snprintf(draft, sizeof draft, "%s.%0*llx" DRAFT_ENDING, path, DRAFT_DIGITS,
+                 (unsigned long long)unique);
         file = fopen(draft, "wbxe");
     }
     if (!file)
         return fail(error, STORAGE_FAILED, "cannot write %s: %m", path);
     bool written = fwrite(content.data, 1, content.size, file) == content.size &&
                    fflush(file) == 0 && (!durable || fsync(fileno(file)) == 0);
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
+    if (fclose(file) == 0 && written && rename(draft, path) == 0) {
+        if (durable)
+            sync_folder_of(draft);
         return true;
+    }
     (void)fail(error, STORAGE_FAILED, "cannot write %s: %m", path);
     unlink(draft);
     return false;
+}
+
+static bool is_draft(const char *name) {
+    size_t length = strlen(name), tail = 1 + DRAFT_DIGITS + strlen(DRAFT_ENDING);
+    const char *mark = name + length - MIN(tail, length);
+    return length > tail && *mark == '.' && strspn(mark + 1, "0123456789abcdef") == DRAFT_DIGITS &&
+           strcmp(mark + 1 + DRAFT_DIGITS, DRAFT_ENDING) == 0;
+}
+
+void folder_remove_drafts(const char *path, int older_than_seconds) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_draft(entry->d_name) && fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
+            time(NULL) - status.st_mtime > older_than_seconds)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 bool folder_create(const char *path, struct error *error) {

@@ -8,5 +8,7 @@ bool file_read(struct work *work, const char *path, struct bytes *content);
 // Replaces the file in one step, so that no reader ever sees part of it. A durable write also
 // survives a loss of power.
 bool file_write(const char *path, struct bytes content, bool durable, struct error *error);
+// Removes what file_write left behind in processes that were killed.
+void folder_remove_drafts(const char *path, int older_than_seconds);
 // Like mkdir -p.
 bool folder_create(const char *path, struct error *error);
