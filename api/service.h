@@ -14,6 +14,8 @@ struct service {
     struct pool *ray_workers; // as many again, so that long renders leave the others free
     int worker_count;
     const char *config_path;   // may be NULL
+    const char *token;         // the first of `tokens`, or NULL
+    struct list tokens;        // of const char *
     struct sheet *environment; // the config's own
 };
 

@@ -145,7 +145,8 @@ enum render_status render_view(struct renderer *renderer, const struct scene *sc
     frame_free(&frame);
     if (factor > 1)
         supersample_color(&frame, factor, picture);
-    context_end_frame(frame.context);
+    bool has_failed = !frame_is_well(&frame) && frame.status != RENDER_TIMED_OUT;
+    frame_require(&frame, context_end_frame(frame.context, has_failed), RENDER_DEVICE_FAILED);
     return frame.status;
 }
 

@@ -1,6 +1,7 @@
 // Turns a checked scene into pictures.
 #pragma once
 
+#include "renderer/base/cores.h"
 #include "renderer/base/pool.h"
 #include "renderer/gl/device.h"
 #include "renderer/scene/look.h"

@@ -1,6 +1,7 @@
 #include "server/commands.h"
 
 #include "api/base/files.h"
+#include "server/http/access.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -146,5 +147,7 @@ bool read_arguments(struct invocation *invocation, const struct command *command
     invocation->own_flags = words_of(sorted.own_flags);
     schema_visit(&config_schema, read_variable, invocation);
     return !failed(&work->error) &&
-           schema_read_words(work, &settings_schema, words_of(sorted.settings), &config->settings);
+           schema_read_words(work, &settings_schema, words_of(sorted.settings),
+                             &config->settings) &&
+           read_tokens(work, &invocation->service);
 }

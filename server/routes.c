@@ -4,9 +4,11 @@
 #include "api/drake/drake.h"
 #include "api/output/metadata.h"
 #include "api/output/reference.h"
-#include "renderer/base/common.h"
+#include "server/http/http.h"
 
 #include <stdlib.h>
+
+const char *const step_names[] = {"upload", "queue", "prepare", "render", "encode"};
 
 static bool answer_with(struct exchange *exchange, cJSON *json) {
     return reply_with_json(json, &exchange->reply) || fail_memory(&exchange->work.error);
@@ -25,17 +27,17 @@ static bool run_job(struct exchange *exchange) {
     double start = seconds_now();
     if (!reply_with_job(job, exchange->packing, &exchange->reply))
         return fail_memory(&exchange->work.error);
-    exchange->encode_seconds = seconds_now() - start;
+    exchange->seconds[STEP_ENCODE] = seconds_now() - start;
     for (const struct shot *shot = job->shots; shot < job->shots + job->shot_count; shot++) {
-        exchange->render_seconds += shot->render_seconds;
-        exchange->encode_seconds += shot->encode_seconds;
+        exchange->seconds[STEP_RENDER] += shot->render_seconds;
+        exchange->seconds[STEP_ENCODE] += shot->encode_seconds;
     }
     return exchange->packing != PACK_ONE_IMAGE || job->look.ao != AO_SSAO ||
            add_details(exchange, "Overcast-SSAO", describe_ssao(&job->look.ssao));
 }
 
 static bool start_job(struct exchange *exchange, enum packing packing, double start) {
-    exchange->prepare_seconds = seconds_now() - start;
+    exchange->seconds[STEP_PREPARE] = seconds_now() - start;
     exchange->packing = packing;
     exchange->rest = exchange->job.look.ao == AO_RAYTRACED ? run_job : NULL;
     return exchange->rest || run_job(exchange);
@@ -92,8 +94,10 @@ static bool answer_drake(struct exchange *exchange) {
 
 static bool run_bake(struct exchange *exchange) {
     struct bake_job *job = exchange->bake;
+    double start = seconds_now();
     if (!bake_run(&exchange->work, job))
         return false;
+    exchange->seconds[STEP_RENDER] = seconds_now() - start;
     snprintf(exchange->reply.content_type, sizeof exchange->reply.content_type, "%s",
              job->media_type);
     exchange->reply.body = (struct encoded){malloc(job->file.size), job->file.size};
@@ -104,12 +108,14 @@ static bool run_bake(struct exchange *exchange) {
 }
 
 static bool answer_bake(struct exchange *exchange) {
+    double start = seconds_now();
     struct upload upload;
     int format =
         text_equals(exchange->accept, formats[FORMAT_PNG].media_type) ? BAKE_PNG : BAKE_GLB;
     if (read_upload(exchange, &upload))
         exchange->bake =
             bake_prepare(exchange->service, &exchange->work, &upload, exchange->query, format);
+    exchange->seconds[STEP_PREPARE] = seconds_now() - start;
     exchange->rest = exchange->bake ? run_bake : NULL;
     return exchange->bake;
 }
@@ -123,8 +129,10 @@ static bool answer_store_asset(struct exchange *exchange) {
     if (exchange->query.count > 0)
         return fail_in(&work->error, UNKNOWN_KEY, exchange->query.items->key,
                        "this route takes only filename");
-    return asset_store(work, service_asset_dir(exchange->service), &upload, &asset) &&
-           answer_with(exchange, describe_asset(&asset));
+    double start = seconds_now();
+    bool is_stored = asset_store(work, service_asset_dir(exchange->service), &upload, &asset);
+    exchange->seconds[STEP_PREPARE] = seconds_now() - start;
+    return is_stored && answer_with(exchange, describe_asset(&asset));
 }
 
 static cJSON *one_member(const char *key, const char *text) {
@@ -148,6 +156,12 @@ static bool answer_health(struct exchange *exchange) {
     return answer_with(exchange, one_member("status", "ok"));
 }
 
+static bool answer_readiness(struct exchange *exchange) {
+    return exchange->server->availability == SERVING
+               ? answer_health(exchange)
+               : fail(&exchange->work.error, BUSY, "the server is stopping");
+}
+
 static bool answer_openapi(struct exchange *exchange) {
     return answer_with(exchange, reference_openapi());
 }
@@ -160,10 +174,12 @@ static const struct route routes[] = {
     {"POST", "/v1/assets", answer_store_asset, .needs_worker = true},
     {"HEAD", "/v1/assets/", answer_has_asset, .needs_worker = false},
     {"GET", "/v1/info", answer_info, .needs_worker = false},
-    {"GET", "/healthz", answer_health, .needs_worker = false},
-    {"GET", "/openapi.json", answer_openapi, .needs_worker = false},
+    {"GET", "/healthz", answer_health, .is_public = true},
+    {"GET", "/readyz", answer_readiness, .is_public = true},
+    {"GET", "/metrics", answer_metrics, .needs_worker = false},
+    {"GET", "/openapi.json", answer_openapi, .is_public = true},
     {"POST", "/v1/compare", answer_compare, .needs_worker = true},
-    {"GET", "/", answer_playground, .needs_worker = false},
+    {"GET", "/", answer_playground, .is_public = true},
 };
 
 bool route_find(struct exchange *exchange, const char *method, const char *path) {

@@ -4,8 +4,12 @@
 #include "api/output/reply.h"
 #include "api/service.h"
 
+enum step { STEP_UPLOAD, STEP_QUEUE, STEP_PREPARE, STEP_RENDER, STEP_ENCODE, STEP_COUNT };
+extern const char *const step_names[STEP_COUNT];
+
 // One request and its answer.
 struct exchange {
+    struct http_server *server;
     struct service *service;
     const struct route *route;
     const char *tail; // of the path, after a route that ends with a slash
@@ -23,7 +27,7 @@ struct exchange {
     struct reply reply;
     const char *details_name; // of a header, or NULL
     char *details;
-    double prepare_seconds, render_seconds, encode_seconds;
+    double seconds[STEP_COUNT];
 };
 
 struct route {
@@ -31,6 +35,7 @@ struct route {
     // False, with the work's error set, or else the reply is made.
     bool (*answer)(struct exchange *exchange);
     bool needs_worker, speaks_to_drake;
+    bool is_public; // it tells no secret and does no work, so anyone may ask
 };
 
 __attribute__((weak)) bool answer_compare(struct exchange *exchange);

@@ -2,12 +2,12 @@
 
 #include "api/base/files.h"
 #include "renderer/base/common.h"
-#include "server/http.h"
+#include "server/http/http.h"
 
 #include <malloc.h>
 #include <signal.h>
 
-enum { IDLE_SECONDS = 10 };
+enum { IDLE_SECONDS = 10, SWEEP_MILLISECONDS = 50 };
 
 // llvmpipe compiles a shader when it first draws with it, so warming up takes a real render.
 static const char warm_up_scene[] = "{\"objects\": [{\"shape\": \"box\"}]}";
@@ -57,15 +57,38 @@ static bool warm_workers(struct service *service, struct error *error) {
     return !failed(error);
 }
 
-static void wait_for_signal(const sigset_t *signals, struct http_server *server) {
-    unsigned long seen = 0, trimmed_at = 0;
-    while (sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = IDLE_SECONDS}) < 0) {
-        unsigned long served = server->jobs_begun;
-        if (served == seen && served != trimmed_at && server->jobs_open == 0) {
+// Returns whether a signal came meanwhile.
+static bool keep_watch(const sigset_t *signals, struct http_server *server) {
+    connections_sweep(&server->connections, false);
+    return sigtimedwait(signals, NULL,
+                        &(struct timespec){.tv_nsec = SWEEP_MILLISECONDS * 1000000L}) > 0;
+}
+
+static void serve_until_signal(const sigset_t *signals, struct http_server *server) {
+    unsigned long seen = 0;
+    double trim_at = INFINITY;
+    while (!keep_watch(signals, server)) {
+        if (server->jobs_begun != seen || server->jobs_open > 0) {
+            seen = server->jobs_begun;
+            trim_at = seconds_now() + IDLE_SECONDS;
+        } else if (seconds_now() > trim_at) {
             malloc_trim(0);
-            trimmed_at = served;
+            trim_at = INFINITY;
         }
-        seen = served;
+    }
+}
+
+// A second signal drops what is left.
+static void finish_accepted_work(const sigset_t *signals, struct http_server *server) {
+    double drained_at = seconds_now() + server->service->config.settings.drain_seconds;
+    bool is_hurried = false;
+    server->availability = DRAINING;
+    while (!is_hurried && seconds_now() < drained_at)
+        is_hurried = keep_watch(signals, server);
+    server->availability = CLOSING;
+    while (server->jobs_open > 0) {
+        connections_sweep(&server->connections, is_hurried);
+        is_hurried |= keep_watch(signals, server);
     }
 }
 
@@ -98,7 +121,8 @@ static bool serve(struct invocation *invocation) {
              renderer_kernels_name(&service->renderer), service->worker_count);
     printf("listening on http://%s\n", server.address);
     fflush(stdout);
-    wait_for_signal(&signals, &server);
+    serve_until_signal(&signals, &server);
+    finish_accepted_work(&signals, &server);
     http_stop(&server);
     return true;
 }

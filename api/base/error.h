@@ -13,15 +13,19 @@
     X(BAD_MODEL, bad_model, 400, "A glTF file is broken")                                          \
     X(BAD_IMAGE, bad_image, 400, "A texture cannot be decoded")                                    \
     X(MISSING_FILE, missing_file, 400, "A side file that the scene names was not sent")            \
+    X(UNAUTHORIZED, unauthorized, 401, "The token is missing or wrong")                            \
+    X(FORBIDDEN, forbidden, 403,                                                                   \
+      "The request comes from a web page or under a name that is not allowed")                     \
     X(NOT_FOUND, not_found, 404, "There is no such route")                                         \
     X(UNKNOWN_ASSET, unknown_asset, 404, "The server does not hold the assets listed in `ids`")    \
     X(WRONG_METHOD, wrong_method, 405, "The route takes another method")                           \
+    X(SLOW_UPLOAD, slow_upload, 408, "The body stalled or trickled")                               \
     X(TOO_LARGE, too_large, 413, "The request is past a limit")                                    \
     X(UNSUPPORTED, unsupported, 422, "The file needs a version or an extension that we lack")      \
     X(OUT_OF_MEMORY, out_of_memory, 500, "The server ran out of memory")                           \
     X(DEVICE_FAILED, device_failed, 500, "OpenGL reported an error")                               \
     X(STORAGE_FAILED, storage_failed, 500, "A file could not be read or written")                  \
-    X(BUSY, busy, 503, "The queue is full; try again after `Retry-After` seconds")                 \
+    X(BUSY, busy, 503, "The server is full or stopping; try again after `Retry-After` seconds")    \
     X(TIMED_OUT, timed_out, 504, "The request took longer than `--timeout`")
 
 #define ERROR_ENUM(name, code, status, meaning) ERROR_##name,

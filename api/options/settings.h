@@ -3,10 +3,12 @@
 
 #include "api/options/options.h"
 
+enum { LOG_REQUESTS, LOG_ERRORS };
+
 struct settings {
-    const cJSON *listen, *device, *asset_dir;
-    int workers, queue, kernels, cache_mb;
-    double timeout;
+    const cJSON *listen, *device, *asset_dir, *token_file, *cors_origin;
+    int workers, queue, kernels, cache_mb, allow_anonymous, log, max_connections, max_inflight_mb;
+    double timeout, idle_timeout, drain_seconds;
     struct limits limits;
 };
 

@@ -165,8 +165,9 @@ static cJSON *describe_device(const struct renderer *renderer) {
 static cJSON *describe_limits(const struct settings *settings) {
     struct settings numbers = *settings;
     numbers.listen = numbers.device = numbers.asset_dir = NULL;
+    numbers.token_file = numbers.cors_origin = NULL;
     numbers.timeout = number_or(numbers.timeout, DEFAULT_TIMEOUT);
-    numbers.kernels = numbers.workers = UNSET;
+    numbers.kernels = numbers.workers = numbers.allow_anonymous = numbers.log = UNSET;
     cJSON *json = schema_write(&settings_schema, &numbers);
     json_put_number(&json, "max_texture_side", MOST_TEXTURE_SIDE);
     return json;

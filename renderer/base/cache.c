@@ -62,6 +62,7 @@ static void evict_and_unlock(struct cache *cache) {
         tdelete(oldest, &cache->tree, compare_keys);
         cache->stats.bytes -= oldest->bytes;
         cache->stats.entries--;
+        cache->stats.evictions++;
         pthread_mutex_unlock(&cache->lock);
         oldest->destroy(oldest);
         pthread_mutex_lock(&cache->lock);

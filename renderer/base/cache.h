@@ -27,7 +27,7 @@ struct resource {
 };
 
 struct cache_stats {
-    size_t budget_bytes, bytes, entries, hits, misses;
+    size_t budget_bytes, bytes, entries, hits, misses, evictions;
 };
 
 struct cache *cache_create(size_t budget_bytes);

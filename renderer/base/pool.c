@@ -2,10 +2,7 @@
 
 #include "renderer/base/common.h"
 
-#include <math.h>
 #include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
@@ -173,17 +170,4 @@ int pool_pending(struct pool *pool) {
     int pending = pool->pending;
     pthread_mutex_unlock(&pool->lock);
     return pending;
-}
-
-int usable_cores(void) {
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    FILE *limit = fopen("/sys/fs/cgroup/cpu.max", "re");
-    if (!limit)
-        return cores;
-    double quota, period;
-    if (fscanf(limit, "%lf %lf", &quota, &period) == 2)
-        cores = (int)fmin(cores, ceil(quota / period));
-    fclose(limit);
-    return MAX(cores, 1);
 }

@@ -22,6 +22,3 @@ bool pool_submit(struct pool *pool, pool_task *task, void *argument, int queue_l
 
 // Tasks that were submitted and have not finished.
 int pool_pending(struct pool *pool);
-
-// The cores that this process may use, by its affinity mask and its container's quota.
-int usable_cores(void);

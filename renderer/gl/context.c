@@ -10,10 +10,11 @@ enum { COLOR_ATTACHMENTS = 8, KEPT_TARGET_PIXELS = 3840 * 2160 };
 static _Thread_local struct context *current;
 
 struct context *context_of_thread(struct device *device) {
-    if (current)
+    if (current && current->generation == device->generation)
         return current;
+    context_release_thread();
     struct context *context = calloc(1, sizeof *context);
-    EGLContext egl = context ? device_enter(device) : EGL_NO_CONTEXT;
+    EGLContext egl = context ? device_enter(device, &context->generation) : EGL_NO_CONTEXT;
     if (!egl) {
         free(context);
         return NULL;
@@ -73,14 +74,23 @@ void context_use_size(struct context *context, int width, int height) {
     glViewport(0, 0, width, height);
 }
 
-void context_end_frame(struct context *context) {
+bool context_end_frame(struct context *context, bool has_failed) {
+    struct device *device = context->device;
+    if (glGetGraphicsResetStatus() != GL_NO_ERROR)
+        device_abandon(device, context->generation);
+    bool is_sound = glGetError() == GL_NO_ERROR && context->generation == device->generation;
+    if (has_failed || !is_sound) {
+        context_release_thread();
+        return is_sound;
+    }
     long pixels = 0;
     for (struct targets *t = context->targets; t < context->targets + TARGET_SIZES; t++) {
         pixels += (long)t->width * t->height;
         if (pixels > KEPT_TARGET_PIXELS)
             delete_targets(t);
     }
-    device_delete_discarded(context->device);
+    device_delete_discarded(device, context->generation);
+    return true;
 }
 
 static struct format { GLenum storage, layout, type; } format_of(enum plane plane) {

@@ -18,6 +18,7 @@ struct targets {
 struct context {
     struct device *device;
     EGLContext egl;
+    unsigned generation; // the device's, when this was made
     GLuint framebuffer, mesh_arrays, empty_arrays;
     GLuint index_buffer, uniform_buffer, table_buffer;
     struct targets targets[TARGET_SIZES]; // the current size first
@@ -36,8 +37,9 @@ void context_release_thread(void);
 
 // Chooses the size of the planes. A few sizes are kept, since cameras take turns.
 void context_use_size(struct context *context, int width, int height);
-// Lets go of targets that are too large to keep.
-void context_end_frame(struct context *context);
+// Lets go of targets that are too large to keep or, after any failure, of the whole context, whose
+// state is then unknown. False if GL had an error or was reset.
+bool context_end_frame(struct context *context, bool has_failed);
 GLuint context_target(struct context *context, enum plane plane);
 void context_swap_targets(struct context *context, enum plane a, enum plane b);
 // Draws into `planes`, by output location, where PLANE_COUNT skips a location.

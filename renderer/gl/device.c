@@ -10,25 +10,46 @@
 struct discarded {
     struct discarded *next;
     enum device_object kind;
-    GLuint name;
+    struct device_name made;
 };
 
-EGLContext device_enter(struct device *device) {
-    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                        4,
-                                        EGL_CONTEXT_MINOR_VERSION,
-                                        5,
-                                        EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                        EGL_NONE};
+static EGLContext create_context(const struct device *device) {
+    const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                 4,
+                                 EGL_CONTEXT_MINOR_VERSION,
+                                 5,
+                                 EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                 EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                 EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                 device->reports_resets ? EGL_LOSE_CONTEXT_ON_RESET
+                                                        : EGL_NO_RESET_NOTIFICATION,
+                                 EGL_NONE};
     eglBindAPI(EGL_OPENGL_API);
-    EGLContext context =
-        eglCreateContext(device->display, EGL_NO_CONFIG_KHR, device->share_group, attributes);
+    return eglCreateContext(device->display, EGL_NO_CONFIG_KHR, device->share_group, attributes);
+}
+
+EGLContext device_enter(struct device *device, unsigned *generation) {
+    pthread_mutex_lock(&device->lock);
+    if (!device->share_group)
+        device->share_group = create_context(device);
+    EGLContext context = device->share_group ? create_context(device) : EGL_NO_CONTEXT;
+    *generation = device->generation;
+    pthread_mutex_unlock(&device->lock);
     if (context && !eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context)) {
         eglDestroyContext(device->display, context);
         return EGL_NO_CONTEXT;
     }
     return context;
+}
+
+void device_abandon(struct device *device, unsigned generation) {
+    pthread_mutex_lock(&device->lock);
+    if (device->generation == generation && device->share_group) {
+        eglDestroyContext(device->display, device->share_group);
+        device->share_group = EGL_NO_CONTEXT;
+        device->generation++;
+    }
+    pthread_mutex_unlock(&device->lock);
 }
 
 static void release_current(struct device *device) {
@@ -46,13 +67,22 @@ static bool is_software(EGLDeviceEXT candidate) {
     return extensions && strstr(extensions, "EGL_MESA_device_software");
 }
 
+static void drop_display(struct device *device) {
+    eglDestroyContext(device->display, device->share_group);
+    device->share_group = EGL_NO_CONTEXT;
+    eglTerminate(device->display);
+}
+
 static bool try_device(struct device *device, EGLDeviceEXT candidate) {
     device->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, candidate, NULL);
     if (!device->display || !eglInitialize(device->display, NULL, NULL))
         return false;
-    device->share_group = device_enter(device);
-    if (!device->share_group) {
-        eglTerminate(device->display);
+    device->reports_resets =
+        epoxy_has_egl_extension(device->display, "EGL_EXT_create_context_robustness");
+    device->share_group = create_context(device);
+    if (!device->share_group ||
+        !eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->share_group)) {
+        drop_display(device);
         return false;
     }
     snprintf(device->name, sizeof device->name, "%s", glGetString(GL_RENDERER));
@@ -61,12 +91,6 @@ static bool try_device(struct device *device, EGLDeviceEXT candidate) {
     device->is_cpu = is_software(candidate) || strstr(device->name, "llvmpipe");
     release_current(device);
     return true;
-}
-
-static void drop_display(struct device *device) {
-    eglDestroyContext(device->display, device->share_group);
-    device->share_group = EGL_NO_CONTEXT;
-    eglTerminate(device->display);
 }
 
 static bool choose(struct device *device, int choice, EGLDeviceEXT *candidates, int count) {
@@ -97,7 +121,7 @@ struct device *device_open(int choice, int cpu_threads, char *problem, size_t pr
         eglQueryDevicesEXT(COUNT_OF(candidates), candidates, &count);
     struct device *device = calloc(1, sizeof *device);
     if (device && choose(device, choice, candidates, count)) {
-        pthread_mutex_init(&device->upload_lock, NULL);
+        pthread_mutex_init(&device->lock, NULL);
         return device;
     }
     free(device);
@@ -120,7 +144,7 @@ void device_close(struct device *device) {
         return;
     eglBindAPI(EGL_OPENGL_API);
     eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->share_group);
-    device_delete_discarded(device);
+    device_delete_discarded(device, device->share_group ? device->generation : UINT_MAX);
     release_current(device);
     // The display stays open: the process is ending, and unloading the driver only takes time.
     eglDestroyContext(device->display, device->share_group);
@@ -129,19 +153,22 @@ void device_close(struct device *device) {
 }
 
 void device_copy_discard(struct device_copy *copy, enum device_object kind) {
-    struct discarded *entry = copy->name ? malloc(sizeof *entry) : NULL;
+    struct device_name made = copy->made;
+    struct discarded *entry = made.name ? malloc(sizeof *entry) : NULL;
     if (!entry)
         return;
-    *entry = (struct discarded){copy->device->discarded, kind, copy->name};
+    *entry = (struct discarded){copy->device->discarded, kind, made};
     while (!atomic_compare_exchange_weak(&copy->device->discarded, &entry->next, entry))
         continue;
 }
 
-void device_delete_discarded(struct device *device) {
+void device_delete_discarded(struct device *device, unsigned generation) {
     struct discarded *entry = atomic_exchange(&device->discarded, NULL);
     while (entry) {
         struct discarded *next = entry->next;
-        (entry->kind == DEVICE_BUFFER ? glDeleteBuffers : glDeleteTextures)(1, &entry->name);
+        if (entry->made.generation == generation)
+            (entry->kind == DEVICE_BUFFER ? glDeleteBuffers : glDeleteTextures)(1,
+                                                                                &entry->made.name);
         free(entry);
         entry = next;
     }

@@ -14,8 +14,9 @@ struct device {
     EGLDisplay display;
     EGLContext share_group;
     char name[128], gl_version[128];
-    bool is_cpu;
-    pthread_mutex_t upload_lock;
+    bool is_cpu, reports_resets;
+    pthread_mutex_t lock;   // for uploads, and for the share group
+    atomic_uint generation; // counts the share groups that were lost
     _Atomic(struct discarded *) discarded;
 };
 
@@ -24,8 +25,11 @@ struct device *device_open(int choice, int cpu_threads, char *problem, size_t pr
 void device_close(struct device *device);
 
 // Makes a new context current on this thread. EGL_NO_CONTEXT on failure.
-EGLContext device_enter(struct device *device);
+EGLContext device_enter(struct device *device, unsigned *generation);
 void device_leave(struct device *device, EGLContext context);
 
-// Deletes what device_copy_discard left. Needs a current context.
-void device_delete_discarded(struct device *device);
+// Gives up a share group that a reset has destroyed, with every copy in it.
+void device_abandon(struct device *device, unsigned generation);
+
+// Deletes what device_copy_discard left. Needs a current context of this generation.
+void device_delete_discarded(struct device *device, unsigned generation);

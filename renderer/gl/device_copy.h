@@ -4,9 +4,15 @@
 
 #include <stdatomic.h>
 
+// A name means something only in the share group that it was made in.
+struct device_name {
+    _Alignas(8) unsigned name;
+    unsigned generation;
+};
+
 struct device_copy {
     struct device *device;
-    atomic_uint name;
+    _Atomic struct device_name made;
 };
 
 enum device_object { DEVICE_BUFFER, DEVICE_TEXTURE };

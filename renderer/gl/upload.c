@@ -41,34 +41,42 @@ static GLuint create_sheet(const void *source) {
     return name;
 }
 
-static GLuint upload_once(struct device *device, struct device_copy *copy, enum device_object kind,
-                          GLuint (*create)(const void *source), const void *source) {
-    if (copy->name)
-        return copy->name;
-    pthread_mutex_lock(&device->upload_lock);
-    if (!copy->name) {
-        struct device_copy made = {device, create(source)};
+static GLuint name_in(const struct context *context, const struct device_copy *copy) {
+    struct device_name made = copy->made;
+    return made.generation == context->generation ? made.name : 0;
+}
+
+static GLuint upload_once(const struct context *context, struct device_copy *copy,
+                          enum device_object kind, GLuint (*create)(const void *source),
+                          const void *source) {
+    struct device *device = context->device;
+    GLuint name = name_in(context, copy);
+    if (name)
+        return name;
+    pthread_mutex_lock(&device->lock);
+    if (!name_in(context, copy) && context->generation == device->generation) {
+        struct device_name made = {create(source), context->generation};
         glFinish(); // another context may use the object only after its data has arrived
         if (glGetError() == GL_NO_ERROR) {
             copy->device = device;
-            copy->name = made.name;
+            copy->made = made;
         } else {
-            device_copy_discard(&made, kind);
+            device_copy_discard(&(struct device_copy){device, made}, kind);
         }
     }
-    pthread_mutex_unlock(&device->upload_lock);
-    return copy->name;
+    pthread_mutex_unlock(&device->lock);
+    return name_in(context, copy);
 }
 
-GLuint upload_mesh(struct device *device, struct mesh *mesh) {
-    return upload_once(device, &mesh->copy, DEVICE_BUFFER, create_buffer, mesh);
+GLuint upload_mesh(const struct context *context, struct mesh *mesh) {
+    return upload_once(context, &mesh->copy, DEVICE_BUFFER, create_buffer, mesh);
 }
 
-GLuint upload_texture(struct device *device, struct texture *texture, bool as_srgb) {
-    return upload_once(device, &texture->copies[as_srgb], DEVICE_TEXTURE,
+GLuint upload_texture(const struct context *context, struct texture *texture, bool as_srgb) {
+    return upload_once(context, &texture->copies[as_srgb], DEVICE_TEXTURE,
                        as_srgb ? create_srgb_texture : create_plain_texture, texture);
 }
 
-GLuint upload_sheet(struct device *device, struct sheet *sheet) {
-    return upload_once(device, &sheet->copy, DEVICE_TEXTURE, create_sheet, sheet);
+GLuint upload_sheet(const struct context *context, struct sheet *sheet) {
+    return upload_once(context, &sheet->copy, DEVICE_TEXTURE, create_sheet, sheet);
 }

@@ -61,7 +61,7 @@ static GLuint program_of(struct context *context, unsigned variant) {
 }
 
 static bool bind_mesh(struct context *context, struct mesh *mesh) {
-    GLuint buffer = upload_mesh(context->device, mesh);
+    GLuint buffer = upload_mesh(context, mesh);
     for (GLuint a = 0; buffer && a < ATTRIBUTE_COUNT; a++) {
         (mesh->attributes[a] ? glEnableVertexAttribArray : glDisableVertexAttribArray)(a);
         if (mesh->attributes[a])
@@ -80,7 +80,7 @@ static bool bind_maps(struct frame *frame, const struct material *material, unsi
         const struct map *map = &material->maps[slot];
         bool is_color = slot == MAP_COLOR || slot == MAP_EMISSION ||
                         (slot == MAP_METALLIC_ROUGHNESS && material->is_specular_glossiness);
-        GLuint texture = upload_texture(frame->context->device, map->texture,
+        GLuint texture = upload_texture(frame->context, map->texture,
                                         is_color && frame->look->shading != SHADING_DRAKE_PHONG);
         if (!texture)
             return false;

@@ -1,6 +1,6 @@
 #include "renderer/passes/draw.h"
 
-#include "renderer/base/common.h"
+#include "renderer/gl/upload.h"
 
 #include <stdlib.h>
 
@@ -123,7 +123,8 @@ static void draw_batch(struct frame *frame, struct draw *draws, size_t count, st
         if ((is_culled && draw->index_count == 0) || !bind_draw(frame, draw, previous, features))
             continue;
         glVertexArrayElementBuffer(context->mesh_arrays,
-                                   is_culled ? context->index_buffer : mesh->copy.name);
+                                   is_culled ? context->index_buffer
+                                             : upload_mesh(context, draw->item->mesh));
         if (is_culled)
             issue(draw, draw->index_count, draw->first_index * sizeof(uint32_t));
         else

@@ -45,7 +45,7 @@ static void run_as_shader(struct frame *frame, enum screen_pass pass, struct tab
                                   passes[pass].output + 2};
     context_draw_into(context, outputs, passes[pass].output_count, false);
     for (int i = 0; i < SHEET_COUNT; i++) {
-        GLuint texture = frame->sheets[i] ? upload_sheet(context->device, frame->sheets[i]) : 0;
+        GLuint texture = frame->sheets[i] ? upload_sheet(frame->context, frame->sheets[i]) : 0;
         if (!frame_require(frame, texture || !frame->sheets[i], RENDER_OUT_OF_MEMORY))
             return;
         glBindTextureUnit(FIRST_SHEET_UNIT + i, texture);

@@ -27,7 +27,7 @@ Test(errors, faults_in_scene_json_are_named_with_their_place) {
         {"{'ssao': {'sample_count': 1.5}}", "bad_value", "ssao.sample_count", "1 to 4096"},
         {"{'ssao': {'blur': 'yes'}}", "bad_value", "ssao.blur", "true or false"},
         {"{'width': 1, 'width': 2}", "bad_value", "width", "twice"},
-        {"{'width': -1}", "bad_value", "width", "8192"},
+        {"{'width': 0}", "bad_value", "width", "from 1"},
         {"{'outputs': ['colour']}", "bad_value", "outputs[0]", "color"},
         {"{'outputs': ['ao', 'ao.npy']}", "bad_value", "outputs", "twice"},
         {"{'camera': {'position': [1, 2, 3], 'look_at': [1, 2, 3]}}", "bad_value", "camera",
@@ -124,7 +124,8 @@ static const char *padded_to(size_t size) {
 
 Test(errors, each_limit_admits_its_value_and_refuses_the_next) {
     start_server("--max-body-mb 1 --max-megapixels 1 --max-triangles 24 --max-objects 3 "
-                 "--max-json-values 300 --max-texture-mb 1");
+                 "--max-json-values 300 --max-texture-mb 1 --max-image-side 1001 --max-lights 2 "
+                 "--max-json-depth 16");
     static const char *const framings[] = {NULL, "Expect:", "Transfer-Encoding: chunked"};
     for (int i = 0; i < LENGTH(framings); i++) {
         struct request request = {
@@ -146,8 +147,14 @@ Test(errors, each_limit_admits_its_value_and_refuses_the_next) {
         413, "too_large", NULL, "--max-objects");
     expect_error(post("/v1/render", text("[%s]", (char *)memset(keep(calloc(1, 302)), ',', 301))),
                  413, "too_large", NULL, "--max-json-values");
-    expect_error(post("/v1/render", memset(keep(calloc(1, 2000)), '[', 1999)), 413, "too_large",
-                 NULL, NULL);
+    expect_error(post("/v1/render", "[[[[[[[[[[[[[[[["), 400, "bad_json", NULL, NULL);
+    expect_error(post("/v1/render", "[[[[[[[[[[[[[[[[["), 413, "too_large", NULL,
+                 "--max-json-depth");
+    json_of(post("/v1/render?width=1001&height=1", "{'lights': [{}, {}]}"));
+    expect_error(post("/v1/render?width=1&height=1002", "{}"), 413, "too_large", "height",
+                 "--max-image-side");
+    expect_error(post("/v1/render", "{'lights': [{}, {}, {}]}"), 413, "too_large", NULL,
+                 "--max-lights");
     const uint8_t *black = keep(calloc((size_t)513 * 512, 4));
     json_of(post("/v1/render",
                  square_gltf(TEXTURED, texture_members(data_uri(encode_png(512, 512, black))))));

@@ -112,9 +112,7 @@ Test(http, the_server_describes_itself) {
     start_server("--device cpu");
     const cJSON *info = json_of(get("/v1/info"));
     cr_expect_not_null(strstr(text_at(info, "device.name"), "llvmpipe"));
-    cr_expect_not_null(
-        strstr(read_whole(text("%s/server-%d.log", scratch_folder(), server.process)).bytes,
-               text_at(info, "device.name")));
+    cr_expect_not_null(strstr(server_log(), text_at(info, "device.name")));
     cr_expect(number_at(info, "defaults.ssao.radius") == 0.25 &&
               number_at(info, "limits.max_body_mb") == 512);
     cr_expect_str_eq(text_at(json_of(get("/healthz")), "status"), "ok");

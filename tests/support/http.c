@@ -21,7 +21,9 @@ struct response send_request(struct request request) {
          *header_stream = open_memstream(&headers, &headers_size);
     CURL *curl = curl_easy_init();
     curl_mime *form = form_of(curl, request.parts);
-    struct curl_slist *extra = request.header ? curl_slist_append(NULL, request.header) : NULL;
+    struct curl_slist *extra = NULL;
+    for (char *rest = request.header ? text("%s", request.header) : NULL; rest;)
+        extra = curl_slist_append(extra, strsep(&rest, "\n"));
     curl_easy_setopt(curl, CURLOPT_URL, text("%s%s", server.url, request.path));
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, body_stream);

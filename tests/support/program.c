@@ -28,6 +28,10 @@ static const char *log_of(pid_t process) {
     return read_whole(text("%s/server-%d.log", scratch_folder(), process)).bytes;
 }
 
+const char *server_log(void) {
+    return log_of(server.process);
+}
+
 struct server start_server(const char *flags) {
     int ends[2];
     cr_assert_eq(pipe(ends), 0);

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define TEST_SECONDS 240
@@ -55,6 +55,8 @@ extern struct server server; // where requests go
 struct server start_server(const char *flags);
 // Fails unless it exits with 0, which is also how the sanitizers report.
 void stop_server(struct server stopped);
+// What `server` has written to standard error.
+const char *server_log(void);
 void start_default_server(void);
 void end_test(void);
 
@@ -74,7 +76,7 @@ struct form_part {
 };
 
 struct request {
-    const char *method, *path, *header;
+    const char *method, *path, *header; // several headers are separated by \n
     struct data body;
     const struct form_part *parts; // ends with one that has no name
 };
@@ -92,6 +94,18 @@ struct response post(const char *path, const char *body);
 struct response post_data(const char *path, struct data body);
 #define post_form(where, ...)                                                                      \
     send_request((struct request){.path = (where), .parts = (struct form_part[]){__VA_ARGS__, {0}}})
+
+// For what curl would not do: connects to `server`, and sends the text.
+int send_raw(const char *request);
+void send_more(int socket, const char *more);
+// Reads until the server closes the connection, and closes it too. The status is 0 for no answer.
+struct response read_raw(int socket);
+// The value of a line of /metrics, such as overcast_errors_total{code='busy'}; 0 if there is none.
+double metric(const char *series);
+// The suite's timeout ends a wait that would last for ever.
+#define AWAIT(condition)                                                                           \
+    while (!(condition))                                                                           \
+    usleep(2000)
 
 // Asserts a 200.
 const cJSON *json_of(struct response response);

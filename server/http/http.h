@@ -1,0 +1,23 @@
+// HTTP on libmicrohttpd. Its one thread moves bytes, and hands whole requests to the workers.
+#pragma once
+
+#include "server/http/connections.h"
+#include "server/http/metrics.h"
+
+enum availability { SERVING, DRAINING, CLOSING };
+
+struct http_server {
+    struct service *service;
+    struct MHD_Daemon *daemon;
+    char address[300];
+    struct connections connections;
+    struct metrics metrics;
+    _Atomic enum availability availability;
+    atomic_size_t inflight_bytes;
+    atomic_int jobs_open; // admitted, for a worker, and not yet fully answered
+    atomic_ulong jobs_begun;
+};
+
+bool http_start(struct http_server *server, struct service *service, struct error *error);
+// For a server that is CLOSING and has no jobs open.
+void http_stop(struct http_server *server);
