@@ -18,9 +18,15 @@ struct decoding {
     const cJSON *where;
     struct error *error;
     struct texture *texture;
+    bool *holds_numbers; // NULL for a texture
 };
 
 static bool allocate_texture(struct decoding *d, size_t width, size_t height) {
+    if (d->holds_numbers && (double)width * (double)height > 1e6 * d->work->limits->megapixels)
+        return fail(d->error, TOO_LARGE,
+                    "the picture is %zux%zu, and the most is %d million pixels; raise "
+                    "--max-megapixels",
+                    width, height, d->work->limits->megapixels);
     if (!count_texels(d->work, width, height, 4, d->where, d->error))
         return false;
     d->texture = texture_allocate((int)width, (int)height);
@@ -54,10 +60,17 @@ static void read_png(struct decoding *d, png_structp png, png_infop info) {
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!allocate_texture(d, width, height))
         return;
-    png_set_expand(png);
-    png_set_scale_16(png);
-    png_set_gray_to_rgb(png);
-    png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
+    if (d->holds_numbers && png_get_bit_depth(png, info) == 16 &&
+        png_get_color_type(png, info) == PNG_COLOR_TYPE_GRAY) {
+        *d->holds_numbers = true;
+        png_set_swap(png);
+        png_set_filler(png, 0, PNG_FILLER_AFTER);
+    } else {
+        png_set_expand(png);
+        png_set_scale_16(png);
+        png_set_gray_to_rgb(png);
+        png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
+    }
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)
@@ -117,20 +130,31 @@ bool is_texture_file(struct bytes file) {
     return decoder_of(file);
 }
 
-struct texture *texture_decode(struct work *work, struct bytes file, const cJSON *where,
-                               struct error *error) {
-    struct decoding d = {work, file, where, error, NULL};
-    if (decoder_of(file))
-        decoder_of(file)(&d);
+static struct texture *decode(struct decoding d) {
+    decoder *decode_format = decoder_of(d.unread);
+    if (decode_format)
+        decode_format(&d);
     else
-        (void)fail_at(error, BAD_IMAGE, where, "the image is not PNG, JPEG or WebP");
-    if (failed(error)) {
+        (void)fail_at(d.error, BAD_IMAGE, d.where, "the image is not PNG, JPEG or WebP");
+    if (failed(d.error)) {
         resource_release(d.texture);
         return NULL;
     }
-    decoded_count++;
     texture_finish(d.texture);
     return d.texture;
+}
+
+struct texture *texture_decode(struct work *work, struct bytes file, const cJSON *where,
+                               struct error *error) {
+    struct texture *texture = decode((struct decoding){work, file, where, error, NULL, NULL});
+    decoded_count += texture != NULL;
+    return texture;
+}
+
+struct texture *image_decode(struct work *work, struct bytes file, bool *holds_numbers,
+                             struct error *error) {
+    *holds_numbers = false;
+    return decode((struct decoding){work, file, NULL, error, NULL, holds_numbers});
 }
 
 struct texture *texture_load(struct work *work, struct blob file, struct key file_key,

@@ -11,6 +11,9 @@ struct texture *texture_load(struct work *work, struct blob file, struct key fil
 // The same without the cache.
 struct texture *texture_decode(struct work *work, struct bytes file, const cJSON *where,
                                struct error *error);
+// The same, except that 16-bit grey stays whole: each texel is then a little-endian number.
+struct texture *image_decode(struct work *work, struct bytes file, bool *holds_numbers,
+                             struct error *error);
 bool is_texture_file(struct bytes file);
 
 // Since the process began.

@@ -73,6 +73,8 @@ const struct schema object_schema = SCHEMA("Object", object_fields);
 #define OWNER struct scene_document
 static const struct field scene_fields[] = {
     {KEY(objects, LIST), .schema = &object_schema, .help = "What the scene holds"},
+    {KEY(compare, OBJECT), .schema = &thresholds_schema,
+     .help = "Thresholds for overcast check. A render ignores them"},
     {KEY(options, MEMBERS), .schema = &options_schema},
 };
 const struct schema scene_schema = SCHEMA("Scene", scene_fields);

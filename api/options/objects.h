@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/options/options.h"
+#include "api/options/thresholds.h"
 
 enum {
     OBJECT_PLANE,
@@ -49,6 +50,7 @@ struct object {
 struct scene_document {
     struct options options;
     struct list objects;
+    struct thresholds compare; // only `overcast check` reads it, over its defaults
 };
 
 extern const struct schema scene_schema, object_schema;

@@ -51,6 +51,13 @@ void reference_markdown(FILE *out) {
                   &object_schema);
     write_section(out, "Nodes", "The keys of each entry of an object's `nodes`.",
                   schema_find(&object_schema, "nodes")->schema);
+    write_section(out, "Thresholds",
+                  "The keys of a scene's `compare`, the query of `/v1/compare`, and flags of "
+                  "`overcast compare`\n"
+                  "and `overcast check`, where `max_spot` is `--max-spot`. Any of `max_outliers`, "
+                  "`max_spot`,\n"
+                  "`max_rmse` and `max_flip_mean` replaces the default limits on pictures.",
+                  &thresholds_schema);
     write_section(out, "Settings",
                   "Flags of the program. In the config file, `--cache-mb` is `cache_mb`.",
                   &settings_schema);

@@ -131,8 +131,15 @@ static void add_schema(cJSON *schemas, const struct schema *schema) {
         schemas, cJSON_AddObjectToObject(json_member(schemas, schema->name), "properties"), schema);
 }
 
-static void add_parameter(void *root, const char *name, const struct field *field) {
-    cJSON *json = cJSON_CreateObject();
+// The operations that carry the mark take the parameters.
+struct parameters {
+    cJSON *root;
+    const char *mark;
+};
+
+static void add_parameter(void *argument, const char *name, const struct field *field) {
+    const struct parameters *parameters = argument;
+    cJSON *root = parameters->root, *json = cJSON_CreateObject();
     json_put_text(&json, "name", name);
     json_put_text(&json, "in", "query");
     json_put(&json, "description", description_of(field));
@@ -147,7 +154,7 @@ static void add_parameter(void *root, const char *name, const struct field *fiel
     json_add(json_member(json_member(root, "components"), "parameters"), name, json);
     for (const cJSON *path = json_member(root, "paths")->child; path; path = path->next) {
         const cJSON *operation = json_member(path, "post");
-        if (json_member(operation, "x-takes-options"))
+        if (json_member(operation, parameters->mark))
             json_add(json_member(operation, "parameters"), NULL, link_to("parameters", name));
     }
 }
@@ -165,6 +172,8 @@ cJSON *reference_openapi(void) {
              choice_schema(&(struct field){.choices = output_names + BUFFER_COUNT}));
     json_add(json_member(root, "info"), "version", cJSON_CreateString(OVERCAST_VERSION));
     add_schema(schemas, &scene_schema);
-    schema_visit(&options_schema, add_parameter, root);
+    schema_visit(&options_schema, add_parameter, &(struct parameters){root, "x-takes-options"});
+    schema_visit(&comparing_schema, add_parameter,
+                 &(struct parameters){root, "x-takes-thresholds"});
     return root;
 }

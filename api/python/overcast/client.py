@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from .comparing import Comparison, comparison_body, read_comparison
 from .errors import OvercastError
 from .replies import Asset, Frame, read_asset, read_frames
 from .scenes import asking_for_arrays, places_of_sources, to_json, to_query
@@ -23,7 +25,8 @@ class Client:
     """Talks to one server, or to replicas behind one URL. Threads may share it.
 
     `timeout` is the seconds that the connection may stay silent, `retries` is how often a 503 is
-    tried again, and `headers` go with every request.
+    tried again, and `headers` go with every request. So does `token`, as a bearer token; it
+    defaults to the variable OVERCAST_TOKEN.
     """
 
     def __init__(
@@ -33,8 +36,13 @@ class Client:
         timeout: float = 130,
         retries: int = 3,
         headers: Mapping[str, str] | None = None,
+        token: str | None = None,
     ) -> None:
-        self._transport = Transport(url, timeout, retries, headers or {})
+        headers = dict(headers or {})
+        token = (os.environ.get("OVERCAST_TOKEN", "") if token is None else token).strip()
+        if token and "authorization" not in map(str.lower, headers):
+            headers["Authorization"] = f"Bearer {token}"
+        self._transport = Transport(url, timeout, retries, headers)
         self._uploads: dict[str, Upload] = {}
         # In a fixed rhythm, a round-robin balancer could give every upload to the same replica.
         self._upload_repeats = itertools.cycle((1, 2, 3))
@@ -71,6 +79,12 @@ class Client:
     def forget(self, asset: Asset) -> None:
         """Frees the bytes that `upload` kept. The server's copy stays until it is evicted."""
         self._uploads.pop(asset.id, None)
+
+    def compare(self, expected: Source, actual: Source, /, **thresholds: Any) -> Comparison:
+        """Compares two PNG, JPEG or WebP files, given by their paths or contents."""
+        target = f"/v1/compare?{to_query(json.loads(to_json(thresholds)))}"
+        body = comparison_body(expected, actual)
+        return read_comparison(self._transport.request("POST", target, body))
 
     def info(self) -> dict[str, Any]:
         """The server's version, device, defaults, limits and cache."""
