@@ -1,32 +1,31 @@
 """Captures what Drake's client uploads, and restates it as an asset with poses."""
 
 import json
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from drake_world import Recorder, World
+from drake_world import Recorder, World, robot_cell
 from lean_client import Client, Upload, json_upload
 
 POSE_COUNT = 4
+
+logging.getLogger("drake").setLevel(logging.ERROR)  # It warns of extensions in each mesh.
 
 
 def move(world: World, frame: int) -> None:
     """Cycles through a few poses, since each captured upload is tens of megabytes."""
     step = frame % POSE_COUNT
-    if world.plant.num_positions():
-        world.move(step)
-    else:
-        x, y, _ = world.pose.translation()
-        world.pose.set_translation(np.array([x, y, 1.4 + 0.01 * step]))
+    world.move(step)
+    x, y, _ = world.pose.translation()
+    world.pose.set_translation(np.array([x, y, 1.2 + 0.01 * step]))
 
 
-def capture(
-    url: str, populate: Callable[[World], None], image_types: Sequence[str]
-) -> dict[str, list[Upload]]:
+def capture(url: str, image_types: Sequence[str]) -> dict[str, list[Upload]]:
     """For each type of image, the upload at each pose."""
     with Recorder(url) as recorder:
-        world = World(recorder.url, populate)
+        world = World(recorder.url, robot_cell)
         for frame in range(POSE_COUNT):
             move(world, frame)
             for image_type in image_types:

@@ -1,17 +1,16 @@
 """An HTTP client on a bare socket, since its own time counts against the server."""
 
+import contextlib
 import json
 import re
 import socket
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from timing import warm_up
-
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 150
 BOUNDARY = "overcast-benchmark-5c1f0e7d9b3a4862"
 
 Options = dict[str, Any]
@@ -51,18 +50,20 @@ def as_words(options: Options) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Reply:
-    headers: dict[str, str]
     body: bytes
     seconds: float
+    # Milliseconds, from the Server-Timing header.
+    stages: Mapping[str, float]
 
-    def beyond(self, *stages: str) -> float:
-        """The client's seconds, less these stages of the Server-Timing header."""
-        durations = dict(re.findall(r"(\w+);dur=([\d.]+)", self.headers["server-timing"]))
-        return self.seconds - sum(float(durations[stage]) for stage in stages) / 1e3
+
+class Refusal(Exception):
+    def __init__(self, status: int, body: bytes) -> None:
+        self.status, self.text = status, body[:500].decode(errors="replace")
+        super().__init__(f"{status}: {self.text}")
 
 
 class Client:
-    """One connection, kept alive. Any status but 200 raises."""
+    """One connection, kept alive. Any status but 200 raises a Refusal."""
 
     def __init__(self, url: str) -> None:
         self.address = urlsplit(url)
@@ -98,7 +99,8 @@ class Client:
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         head += f"Host: {self.address.netloc}\r\n\r\n"
         self.socket.sendall(head.encode(), socket.MSG_MORE if body else 0)
-        self.socket.sendall(body)
+        with contextlib.suppress(ConnectionError):  # A refusal need not wait for the body.
+            self.socket.sendall(body)
         with self.socket.makefile("rb") as stream:
             status = stream.readline().decode().strip()
             headers = {}
@@ -107,17 +109,16 @@ class Client:
                 headers[name.lower()] = value.strip()
             size = int(headers.get("content-length", 0))
             content = stream.read(size)
-        if not status.startswith("HTTP/1.1 200 ") or len(content) != size:
-            raise RuntimeError(f"{head.splitlines()[0]} gave {status!r}: {content[:500]!r}")
-        return Reply(headers, content, time.perf_counter() - start)
+        seconds = time.perf_counter() - start
+        if not status or len(content) != size:
+            raise ConnectionError(f"the reply to {head.splitlines()[0]} was cut short")
+        if (code := int(status.split()[1])) != 200:
+            raise Refusal(code, content)
+        stages = re.findall(r"(\w+);dur=([\d.]+)", headers.get("server-timing", ""))
+        return Reply(content, seconds, {name: float(value) for name, value in stages})
 
 
 def post_once(url: str, route: str, upload: Upload, options: Options | None = None) -> Reply:
     """On a new connection, as Drake does."""
     with Client(url) as client:
         return client.post(route, upload, options)
-
-
-def warm_replies(frames: int, ask: Callable[[int], Reply]) -> list[Reply]:
-    warm_up(ask)
-    return [ask(frame) for frame in range(frames)]

@@ -1,63 +1,114 @@
-"""Times Overcast beside its peers, and prints Markdown tables."""
+"""Times Overcast beside its peers, and prints Markdown tables.
+
+A word is a suite, or must be in a row's name: `frames tabletop 1080 no-ao`. Without suites, all
+but `stress` run. Rows are merged into bench.json beside the program, and a run with no words
+starts that file afresh. The word `report` prints it, and `publish` writes it into docs/.
+"""
 
 import argparse
 import importlib
-import json
-import multiprocessing
-import os
-import platform
-import re
 import sys
+import time
+import traceback
 from pathlib import Path
 
-from lean_client import Client
-from running import serving
-from timing import Plan
+from plan import Plan
+from publish import describe_setting, publish
+from report import report
+from results import Results
+from running import PROGRAM, ROOT
 
-SUITES = ("vtk", "drake", "product", "rays", "server")
+MATRIX = ("frames", "drake", "files", "rays", "noise", "server")
+SUITES = (*MATRIX, "stress")
+BUDGET_SECONDS, QUICK_BUDGET_SECONDS = 1.0, 0.001
 
 
-def describe_machine() -> str:
-    with serving() as url, Client(url) as client:
-        info = json.loads(client.get("/v1/info").body)
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    device = info["device"]
-    return (
-        f"Overcast {info['version']} on {len(os.sched_getaffinity(0))} cores of "
-        f"{cpu[1] if cpu else platform.machine()}.\n"
-        f"Device: {device['name']}, OpenGL {device['gl_version']}, {device['kernels']} kernels."
+def read_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog=f"suites: {', '.join(SUITES)}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    add = parser.add_argument
+    add("words", nargs="*", metavar="WORD")
+    add("--list", action="store_true", help="only name the rows")
+    add("--quick", action="store_true", help="a frame or so a row, kept in bench-quick.json")
+    add("--loop", type=float, metavar="SECONDS", help="the time for each side of a row (1)")
+    add("--only-ours", action="store_true", help="for profiling: no peers, and nothing is kept")
+    add("--url", help="with --only-ours, a server that is already running")
+    add("--model", type=Path, action="append", default=[], help="a further model for the table")
+    add("--seed", type=int, default=1, help="chooses two models of the corpus")
+    add("--pictures", type=Path, metavar="FOLDER", help="keep each side's pictures")
+    args = parser.parse_intermixed_args()
+    if args.loop is not None and args.loop <= 0:
+        parser.error("--loop must be above 0")
+    if args.url and not args.only_ours:
+        parser.error("--url needs --only-ours")
+    if missing := [str(file) for file in args.model if not file.is_file()]:
+        parser.error(f"no such model: {', '.join(missing)}")
+    return args
 
 
-def run_suite(name: str, plan: Plan) -> None:
-    importlib.import_module(f"suite_{name}").run(plan)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}")
-    parser.add_argument("--frames", type=int, default=5, help="timed frames in a slow row")
-    parser.add_argument("--pictures", type=Path, help="a folder for both sides' pictures")
-    args = parser.parse_args()
-    if unknown := set(args.suites) - set(SUITES):
-        parser.error(f"no such suite: {', '.join(sorted(unknown))}")
-    if args.frames < 1:
-        parser.error("--frames must be at least 1")
-
-    print(describe_machine())
-    print("Times are in ms, as median (worst). Ratios are of medians.", flush=True)
+def run_suites(plan: Plan, names: list[str]) -> list[str]:
+    """The names of those that failed."""
     failed = []
-    for name in args.suites or SUITES:
-        # Drake carries a VTK of its own, which must not meet the wheel's.
-        process = multiprocessing.get_context("spawn").Process(
-            target=run_suite, args=(name, Plan(args.frames, args.pictures))
-        )
-        process.start()
-        process.join()
-        if process.exitcode:
-            print(f"The {name} suite failed.", file=sys.stderr)
+    for name in names:
+        start, count = time.perf_counter(), len(plan.rows)
+        try:
+            importlib.import_module(f"suite_{name}").run(plan)
+        except Exception:
+            traceback.print_exc()
             failed.append(name)
-    return 1 if failed else 0
+        if len(plan.rows) > count:
+            print(f"The {name} suite took {time.perf_counter() - start:.0f} s.\n", flush=True)
+    return failed
+
+
+def measure(args: argparse.Namespace, results: Results) -> str | None:
+    # Each peer's process imports this file, and must not carry a mesh library.
+    from scenes import untuned_models
+
+    suites = [word for word in args.words if word in SUITES]
+    is_kept = not (args.only_ours or args.list or suites == ["stress"])
+    if is_kept:
+        setting = describe_setting()
+        if not args.words or setting != results.setting:
+            results.setting, results.rows = setting, {}
+        print(f"{setting}\nTimes are: median (99th percentile; frames).\n", flush=True)
+    plan = Plan(
+        words=[word for word in args.words if word not in SUITES],
+        budget=args.loop or (QUICK_BUDGET_SECONDS if args.quick else BUDGET_SECONDS),
+        quick=args.quick,
+        only_lists=args.list,
+        only_ours=args.only_ours,
+        url=args.url,
+        models=[*untuned_models(args.seed), *args.model],
+        pictures=args.pictures,
+        results=results if is_kept else None,
+    )
+    failed = run_suites(plan, suites or list(MATRIX))
+    if is_kept and plan.rows:
+        print(report(plan.rows))
+    if failed:
+        return f"These suites failed: {', '.join(failed)}."
+    return None if plan.matches else "No row has all those words; --list names the rows."
+
+
+def main() -> str | None:
+    """What went wrong, if anything."""
+    args = read_arguments()
+    results = Results(PROGRAM.with_name("bench-quick.json" if args.quick else "bench.json"))
+    if args.words not in (["report"], ["publish"]):
+        return measure(args, results)
+    if not any(row.peers for row in results.rows.values()):
+        return f"{results.file} holds no row beside a peer: run the benchmark first."
+    if args.words == ["report"]:
+        print(f"{results.setting}\n\n{report(list(results.rows.values()))}")
+    elif args.quick:
+        return "A quick run is too rough to publish."
+    else:
+        publish(results, ROOT / "docs")
+    return None
 
 
 if __name__ == "__main__":

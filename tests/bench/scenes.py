@@ -1,43 +1,47 @@
-"""Procedural Z-up scenes, and the ways of sending them."""
+"""Z-up scenes: procedural ones, and model files stood on the table."""
 
 import colorsys
-from collections.abc import Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import trimesh
-from lean_client import Client, Upload, glb_upload, json_upload
+from parts import Model, Part, Scene
+from running import CORPUS
 from shot import Point
 from trimesh import creation
 
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    mesh: trimesh.Trimesh
-    color: Point
-    # The same triangles as a shape of scene JSON, if there is one.
-    shape: dict[str, Any] | None = None
-
-
-@dataclass(frozen=True)
-class Part:
-    model: Model
-    position: Point = (0, 0, 0)
-    yaw_deg: float = 0
-
-
-Scene = Sequence[Part]
+UNTUNED_MODELS = 2
+# Smaller files hold little more than a cube.
+LEAST_MODEL_BYTES = 30_000
 
 
 def hue(number: int) -> Point:
     return colorsys.hsv_to_rgb(number * 0.382 % 1, 0.5, 0.85)
 
 
+def model_of(mesh: trimesh.Trimesh, color: Point, shape: dict[str, Any] | None = None) -> Model:
+    vertices, normals = np.array(mesh.vertices, "f4"), np.array(mesh.vertex_normals, "f4")
+    return Model(vertices, normals, np.array(mesh.faces, "i4"), color, shape)
+
+
 def box(size: Point, color: Point) -> Model:
     mesh = creation.box(size)
     mesh.unmerge_vertices()  # For flat faces.
-    return Model(mesh, color, {"shape": "box", "size": size})
+    return model_of(mesh, color, {"shape": "box", "size": size})
+
+
+@cache
+def three_primitives() -> Scene:
+    ball = model_of(creation.icosphere(3, 0.2), hue(1), {"shape": "sphere", "radius": 0.2})
+    return [
+        Part(box((3, 3, 0.1), (0.6, 0.6, 0.6)), (0, 0, -0.05)),
+        Part(box((0.4, 0.4, 0.4), hue(0)), (-0.25, 0, 0.2)),
+        Part(ball, (0.25, 0, 0.2)),
+    ]
 
 
 def furniture() -> list[Part]:
@@ -51,85 +55,85 @@ def furniture() -> list[Part]:
     ]
 
 
+@cache
 def tabletop() -> Scene:
-    random = np.random.default_rng(7)
+    chance = np.random.default_rng(7)
     parts = furniture()
     for number, (column, line) in enumerate(np.ndindex(7, 4)):
-        scale, color = random.uniform(0.8, 1.2), hue(number)
+        scale, color = chance.uniform(0.8, 1.2), hue(number)
         model = [
-            Model(creation.icosphere(4, 0.07 * scale), color),
-            Model(creation.torus(0.06 * scale, 0.025, 80, 40), color),
-            Model(creation.capsule(0.14 * scale, 0.045, [36, 36]), color),
+            model_of(creation.icosphere(4, 0.07 * scale), color),
+            model_of(creation.torus(0.06 * scale, 0.025, 80, 40), color),
+            model_of(creation.capsule(0.14 * scale, 0.045, [36, 36]), color),
             box((0.13, 0.09, 0.2 * scale), color),
         ][(column + line) % 4]
-        x, y = np.array([column - 3, line - 1.5]) * 0.22 + random.uniform(-0.03, 0.03, 2)
-        parts.append(Part(model, (x, y, -model.mesh.bounds[0, 2]), random.uniform(0, 180)))
+        x, y = np.array([column - 3, line - 1.5]) * 0.22 + chance.uniform(-0.03, 0.03, 2)
+        position = (x, y, -float(model.vertices[:, 2].min()))
+        parts.append(Part(model, position, chance.uniform(0, 180), moves=True))
     return parts
 
 
-def dense_model() -> Scene:
+@cache
+def dense_model(rings: int = 1600) -> Scene:
     """A ring with a rippled skin, like a scan: its triangles are smaller than pixels."""
-    ring = creation.torus(0.36, 0.14, 1600, 625)
+    ring = creation.torus(0.36, 0.14, rings, 625)
     ripple = np.sin(45 * ring.vertices).prod(axis=1, keepdims=True)
     vertices = ring.vertices + 0.025 * ripple * ring.vertex_normals
-    model = Model(trimesh.Trimesh(vertices, ring.faces, process=False), hue(0))
+    model = model_of(trimesh.Trimesh(vertices, ring.faces, process=False), hue(0))
     return [*furniture(), Part(model, (0, 0, 0.15))]
 
 
-def many_objects() -> Scene:
+@cache
+def many_objects(count: int = 5000) -> Scene:
     """Boxes, which have the same triangles on both sides even when sent as shapes."""
-    random = np.random.default_rng(7)
+    chance = np.random.default_rng(7)
     models = [box((0.03, 0.02, 0.02 + 0.003 * number), hue(number)) for number in range(10)]
     parts = furniture()
-    while len(parts) < 5000:
-        position = random.uniform([-0.8, -0.5, 0.01], [0.8, 0.5, 0.25]).round(4).tolist()
-        parts.append(Part(models[len(parts) % 10], position, round(random.uniform(0, 180), 2)))
+    while len(parts) < count:
+        position = chance.uniform([-0.8, -0.5, 0.01], [0.8, 0.5, 0.25]).round(4).tolist()
+        parts.append(Part(models[len(parts) % 10], tuple(position), round(chance.uniform(0, 180), 2)))
     return parts
 
 
-def models_in(scene: Scene) -> list[Model]:
-    return list(dict.fromkeys(part.model for part in scene))
+@cache
+def model_on_table(file: Path) -> Scene:
+    """A model's triangles in plain colours, a metre across. A glTF is Y-up, and the rest Z-up."""
+    meshes = trimesh.load_scene(file, skip_materials=True).dump()
+    axes = [2, 0, 1] if file.suffix.lower() in (".gltf", ".glb") else [0, 1, 2]
+    points = np.vstack([mesh.vertices for mesh in meshes])[:, axes]
+    low, high = points.min(axis=0), points.max(axis=0)
+    foot = np.append((low + high)[:2] / 2, low[2])
+    parts = furniture()
+    for number, mesh in enumerate(meshes):
+        vertices = (mesh.vertices[:, axes] - foot) / (high - low).max()
+        placed = trimesh.Trimesh(vertices, mesh.faces, process=False)
+        parts.append(Part(model_of(placed, hue(number))))
+    return parts
 
 
-def triangle_count(scene: Scene) -> int:
-    return sum(len(part.model.mesh.faces) for part in scene)
+def untuned_models(seed: int) -> list[Path]:
+    """Models of the corpus, drawn by lot. There are none without it."""
 
+    def size(file: Path) -> int:
+        return sum(part.stat().st_size for part in (file, file.with_suffix(".bin")) if part.exists())
 
-def as_glb(scene: Scene) -> Upload:
-    file = trimesh.Scene()
-    names = {model: f"model{number}" for number, model in enumerate(models_in(scene))}
-    for model, name in names.items():
-        material = trimesh.visual.material.PBRMaterial(
-            baseColorFactor=[*model.color, 1.0], metallicFactor=0, roughnessFactor=0.5
-        )
-        file.geometry[name] = model.mesh.copy(include_cache=True)
-        file.geometry[name].visual = trimesh.visual.TextureVisuals(material=material)
-    for number, part in enumerate(scene):
-        matrix = trimesh.transformations.compose_matrix(
-            angles=[0, 0, np.radians(part.yaw_deg)], translate=part.position
-        )
-        file.graph.update(f"part{number}", matrix=matrix, geometry=names[part.model])
-    return glb_upload(trimesh.exchange.gltf.export_glb(file, include_normals=True))
-
-
-def posed(scene: Scene, objects: dict[Model, dict[str, Any]]) -> Upload:
-    poses = [
-        objects[part.model] | {"position": part.position, "rpy_deg": (0, 0, part.yaw_deg)}
-        for part in scene
+    files = [
+        file
+        for folder in ("meshes", "robots")
+        for file in sorted((CORPUS / folder).rglob("*"))
+        if file.suffix.lower() in (".gltf", ".obj", ".stl") and size(file) > LEAST_MODEL_BYTES
     ]
-    return json_upload({"objects": poses})
+    return random.Random(seed).sample(files, min(UNTUNED_MODELS, len(files)))
 
 
-def as_assets(scene: Scene, client: Client) -> Upload:
-    ids = {model: client.add_asset(as_glb([Part(model)])) for model in models_in(scene)}
-    return posed(scene, {model: {"asset": id, "up_axis": "z"} for model, id in ids.items()})
+PRIMITIVES, TABLETOP = "three primitives", "tabletop"
+DENSE, MANY = "2M triangles", "5,000 objects"
+BUILDERS: dict[str, Callable[[], Scene]] = {PRIMITIVES: three_primitives, TABLETOP: tabletop, DENSE: dense_model, MANY: many_objects}
 
 
-def as_shapes(scene: Scene) -> Upload | None:
-    """None unless the scene is made of primitives alone."""
-    objects = {}
-    for model in models_in(scene):
-        if not model.shape:
-            return None
-        objects[model] = model.shape | {"material": {"color": model.color}}
-    return posed(scene, objects)
+def name_of(scene: str | Path) -> str:
+    return f"model {scene.name}" if isinstance(scene, Path) else scene
+
+
+def build(scene: str | Path) -> Scene:
+    return model_on_table(scene) if isinstance(scene, Path) else BUILDERS[scene]()

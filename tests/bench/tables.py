@@ -1,28 +1,25 @@
-"""Prints Markdown, a row as soon as it is measured."""
+"""Writes Markdown tables."""
 
-from collections.abc import Sequence
-from statistics import median
-
-
-def paragraph(text: str) -> None:
-    print(f"\n{text}", flush=True)
+import re
+from collections.abc import Mapping, Sequence
 
 
-def table(*columns: str) -> None:
-    print()
-    row(*columns)
-    print("|---" * len(columns) + "|", flush=True)
+def number(value: float) -> str:
+    """Three significant digits, or a whole number."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+def line(*cells: str) -> str:
+    """A cell may hold a file's name, which stays text."""
+    return "| " + " | ".join(re.sub(r"([|<*\[\\`])", r"\\\1", cell) for cell in cells) + " |"
 
 
-def milliseconds(seconds: Sequence[float]) -> str:
-    digits = 2 if median(seconds) < 0.01 else 1 if median(seconds) < 0.1 else 0
-    return f"{1e3 * median(seconds):.{digits}f} ({1e3 * max(seconds):.{digits}f})"
+def heading(*columns: str) -> str:
+    return f"{line(*columns)}\n{'|---' * len(columns)}|"
 
 
-def versus(ours: Sequence[float], theirs: Sequence[float]) -> tuple[str, str, str]:
-    """Three cells: our time, the peer's, and how many times faster we are."""
-    return milliseconds(ours), milliseconds(theirs), f"{median(theirs) / median(ours):.1f}x"
+def table(rows: Sequence[Mapping[str, str]]) -> str:
+    """Each row maps headings to cells. A column that would be empty is left out."""
+    columns = [name for name in {k: 0 for row in rows for k in row} if any(r.get(name) for r in rows)]
+    lines = [line(*(row.get(name, "") for name in columns)) for row in rows]
+    return "\n".join([heading(*columns), *lines])

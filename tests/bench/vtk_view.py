@@ -33,9 +33,10 @@ class View:
         sample_count: int = 128,
         blur: bool = True,
         fxaa: bool = True,
+        reads_depth: bool = False,
         tone_mapping: bool = False,
     ) -> None:
-        self.shot = shot
+        self.shot, self.reads_depth = shot, reads_depth
         self.renderer = core.vtkRenderer(background=(0.8, 0.9, 1.0))
         self.window = core.vtkRenderWindow()
         self.window.SetOffScreenRendering(True)
@@ -58,14 +59,6 @@ class View:
             self.chain = around(gl.vtkOpenGLFXAAPass(), self.chain)
         self.renderer.SetPass(self.chain)
 
-    def __enter__(self) -> "View":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.window.MakeCurrent()
-        self.chain.ReleaseGraphicsResources(self.window)
-        self.window.Finalize()
-
     def show_gltf(self, file: Path) -> None:
         self.renderer.RemoveAllViewProps()
         importer = vtkGLTFImporter(file_name=str(file), render_window=self.window)
@@ -81,19 +74,22 @@ class View:
         self.renderer.UseImageBasedLightingOn()
         self.renderer.SetEnvironmentTexture(texture)
 
-    def draw(self, frame: int) -> Any:
+    def draw(self, frame: int, camera_number: int = 0) -> Any:
         """Renders, and reads the picture back as a vtkImageData."""
         self.ssao.SetRadius(self.shot.ssao_radius)
         self.ssao.SetBias(self.shot.ssao_bias)
         camera = self.renderer.GetActiveCamera()
-        camera.SetPosition(*self.shot.eye(frame))
+        camera.SetPosition(*self.shot.eye(frame, camera_number))
         camera.SetFocalPoint(*self.shot.target)
         camera.SetViewUp(*(axis == self.shot.up_axis for axis in "xyz"))
         camera.SetViewAngle(FOV_Y_DEG)
         camera.SetClippingRange(*self.shot.clipping)
         self.window.Render()
         reader = core.vtkWindowToImageFilter(input=self.window, should_rerender=False)
-        reader.SetInputBufferTypeToRGBA()
+        if self.reads_depth:
+            reader.SetInputBufferTypeToZBuffer()
+        else:
+            reader.SetInputBufferTypeToRGBA()
         reader.Update()
         return reader.GetOutput()
 
@@ -106,6 +102,7 @@ class View:
 
 
 if __name__ == "__main__":
-    with View(Shot()) as view:
-        view.show_gltf(Path(sys.argv[1]))
-        Path(sys.argv[2]).write_bytes(view.png(0))
+    view = View(Shot())
+    view.show_gltf(Path(sys.argv[1]))
+    Path(sys.argv[2]).write_bytes(view.png(0))
+    view.chain.ReleaseGraphicsResources(view.window)
