@@ -66,4 +66,6 @@ def chart(rows: Sequence[Row]) -> str:
             shapes.append(dot(x_of(ratio), y, row.fastest_peer, f"{row.case}: {ratio:.2f}x"))
     size = f'width="{WIDTH}" height="{bottom + 26}" viewBox="0 0 {WIDTH} {bottom + 26}"'
     font = f'font-family="sans-serif" font-size="13" fill="{INK}"'
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>', *shapes, "</svg>\n"])
+    return "\n".join(
+        [f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>', *shapes, "</svg>\n"]
+    )

@@ -68,6 +68,7 @@ class Client:
     def __init__(self, url: str) -> None:
         self.address = urlsplit(url)
         self.socket: socket.socket | None = None
+        self.asked_at = 0.0
 
     def __enter__(self) -> "Client":
         return self
@@ -77,30 +78,42 @@ class Client:
             self.socket.close()
 
     def get(self, route: str) -> Reply:
-        return self._exchange(f"GET {route} HTTP/1.1\r\n", b"")
+        self._send_head(f"GET {route} HTTP/1.1\r\n", 0)
+        return self.receive()
 
     def post(self, route: str, upload: Upload, options: Options | None = None) -> Reply:
-        content_type, body = upload
-        query = f"?{urlencode(as_words(options))}" if options else ""
-        return self._exchange(
-            f"POST {route}{query} HTTP/1.1\r\n"
-            f"Content-Type: {content_type}\r\nContent-Length: {len(body)}\r\n",
-            body,
-        )
+        self.begin_post(route, upload, options)
+        self.send(upload[1])
+        return self.receive()
 
     def add_asset(self, upload: Upload) -> str:
         return json.loads(self.post("/v1/assets", upload).body)["id"]
 
-    def _exchange(self, head: str, body: bytes) -> Reply:
-        start = time.perf_counter()
+    def begin_post(self, route: str, upload: Upload, options: Options | None = None) -> None:
+        """Leaves the body to `send`."""
+        content_type, body = upload
+        query = f"?{urlencode(as_words(options))}" if options else ""
+        self._send_head(
+            f"POST {route}{query} HTTP/1.1\r\n"
+            f"Content-Type: {content_type}\r\nContent-Length: {len(body)}\r\n",
+            socket.MSG_MORE,
+        )
+
+    def _send_head(self, head: str, flags: int) -> None:
+        self.asked_at = time.perf_counter()
         if not self.socket:  # Connecting is part of the first reply's time.
             place = (self.address.hostname, self.address.port or 80)
             self.socket = socket.create_connection(place, TIMEOUT_SECONDS)
             self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        head += f"Host: {self.address.netloc}\r\n\r\n"
-        self.socket.sendall(head.encode(), socket.MSG_MORE if body else 0)
+        self.send(f"{head}Host: {self.address.netloc}\r\n\r\n".encode(), flags)
+
+    def send(self, data: bytes | memoryview, flags: int = 0) -> None:
+        assert self.socket
         with contextlib.suppress(ConnectionError):  # A refusal need not wait for the body.
-            self.socket.sendall(body)
+            self.socket.sendall(data, flags)
+
+    def receive(self) -> Reply:
+        assert self.socket
         with self.socket.makefile("rb") as stream:
             status = stream.readline().decode().strip()
             headers = {}
@@ -109,9 +122,9 @@ class Client:
                 headers[name.lower()] = value.strip()
             size = int(headers.get("content-length", 0))
             content = stream.read(size)
-        seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - self.asked_at
         if not status or len(content) != size:
-            raise ConnectionError(f"the reply to {head.splitlines()[0]} was cut short")
+            raise ConnectionError("the reply was cut short")
         if (code := int(status.split()[1])) != 200:
             raise Refusal(code, content)
         stages = re.findall(r"(\w+);dur=([\d.]+)", headers.get("server-timing", ""))

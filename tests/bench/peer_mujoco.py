@@ -76,7 +76,9 @@ class Parts:
         flags[flag.mjRND_SEGMENT] = flags[flag.mjRND_IDCOLOR] = job.buffer != "color"
         width, height = shot.size
         is_depth = job.buffer == "depth"
-        self.pixels = np.empty((height, width), "f4") if is_depth else np.empty((height, width, 3), "u1")
+        self.pixels = (
+            np.empty((height, width), "f4") if is_depth else np.empty((height, width, 3), "u1")
+        )
         self.buffers = (None, self.pixels) if is_depth else (self.pixels, None)
 
     def draw(self, frame: int) -> None:

@@ -39,4 +39,6 @@ def publish(results: Results, docs: Path) -> None:
     before, _ = page.read_text().split(START)
     _, after = page.read_text().split(END)
     (docs / "pictures/speed.svg").write_text(chart(rows))
-    page.write_text(before + "\n\n".join([START, results.setting, PICTURE, report(rows), END]) + after)
+    page.write_text(
+        before + "\n\n".join([START, results.setting, PICTURE, report(rows), END]) + after
+    )

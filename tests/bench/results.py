@@ -62,11 +62,11 @@ class Results:
     """A new row takes the place of an earlier one of its name."""
 
     def __init__(self, file: Path) -> None:
-        saved = json.loads(file.read_text()) if file.exists() else {"setting": "", "rows": []}
+        saved = json.loads(file.read_text() if file.exists() else "{}")
         self.file = file
         # The hardware and the versions, as a sentence.
-        self.setting: str = saved["setting"]
-        self.rows = {(row.table, row.case): row for row in map(row_from, saved["rows"])}
+        self.setting: str = saved.get("setting", "")
+        self.rows = {(row.table, row.case): row for row in map(row_from, saved.get("rows", []))}
 
     def add(self, row: Row) -> None:
         self.rows[row.table, row.case] = row

@@ -91,14 +91,17 @@ def many_objects(count: int = 5000) -> Scene:
     parts = furniture()
     while len(parts) < count:
         position = chance.uniform([-0.8, -0.5, 0.01], [0.8, 0.5, 0.25]).round(4).tolist()
-        parts.append(Part(models[len(parts) % 10], tuple(position), round(chance.uniform(0, 180), 2)))
+        parts.append(
+            Part(models[len(parts) % 10], tuple(position), round(chance.uniform(0, 180), 2))
+        )
     return parts
 
 
 @cache
 def model_on_table(file: Path) -> Scene:
     """A model's triangles in plain colours, a metre across. A glTF is Y-up, and the rest Z-up."""
-    meshes = trimesh.load_scene(file, skip_materials=True).dump()
+    shapes = trimesh.load_scene(file, skip_materials=True).dump()
+    meshes = [shape for shape in shapes if isinstance(shape, trimesh.Trimesh)]
     axes = [2, 0, 1] if file.suffix.lower() in (".gltf", ".glb") else [0, 1, 2]
     points = np.vstack([mesh.vertices for mesh in meshes])[:, axes]
     low, high = points.min(axis=0), points.max(axis=0)
@@ -115,7 +118,9 @@ def untuned_models(seed: int) -> list[Path]:
     """Models of the corpus, drawn by lot. There are none without it."""
 
     def size(file: Path) -> int:
-        return sum(part.stat().st_size for part in (file, file.with_suffix(".bin")) if part.exists())
+        return sum(
+            part.stat().st_size for part in (file, file.with_suffix(".bin")) if part.exists()
+        )
 
     files = [
         file
@@ -128,7 +133,12 @@ def untuned_models(seed: int) -> list[Path]:
 
 PRIMITIVES, TABLETOP = "three primitives", "tabletop"
 DENSE, MANY = "2M triangles", "5,000 objects"
-BUILDERS: dict[str, Callable[[], Scene]] = {PRIMITIVES: three_primitives, TABLETOP: tabletop, DENSE: dense_model, MANY: many_objects}
+BUILDERS: dict[str, Callable[[], Scene]] = {
+    PRIMITIVES: three_primitives,
+    TABLETOP: tabletop,
+    DENSE: dense_model,
+    MANY: many_objects,
+}
 
 
 def name_of(scene: str | Path) -> str:

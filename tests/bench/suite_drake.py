@@ -7,7 +7,7 @@ from lean_client import Client, Options, Upload, post_once
 from plan import Entrant, Plan
 from results import Case
 from running import CORPUS, started
-from sides import Ask, peer, served
+from sides import Ask, Prepare, peer, served
 
 SCENE, SIZE, ROUTE = "robot cell", "640x480", "Drake's route"
 # Each kind of work, with its type of image and our options.
@@ -43,7 +43,10 @@ def run(plan: Plan) -> None:
         print("The robot cell is left out: it needs the corpus of models.")
         return
     for work, (image_type, options) in WORKS.items():
-        ways = {ROUTE: partial(replay, image_type, options), "assets": send_poses}
+        ways: dict[str, Prepare] = {
+            ROUTE: partial(replay, image_type, options),
+            "assets": send_poses,
+        }
         lines = [(ROUTE, 1), (ROUTE, 2), ("assets", 1), ("assets", 2)]
         ours: dict[Case, Entrant] = {
             Case(SCENE, SIZE, work, way, clients): partial(served, plan, ways[way], clients)

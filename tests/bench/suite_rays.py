@@ -97,7 +97,9 @@ def race_bake(plan: Plan) -> None:
         return {"Our error": rms(ours - truth), "Its error": rms(cycles.picture - truth)}
 
     ours = partial(served, plan, lambda _: partial(bake, {}))
-    plan.race(TABLE, {Case("hills", BAKED.name, "bake", "GLB"): ours}, {"Cycles": cycles.running}, judge)
+    plan.race(
+        TABLE, {Case("hills", BAKED.name, "bake", "GLB"): ours}, {"Cycles": cycles.running}, judge
+    )
 
 
 def measure_agreement(plan: Plan) -> None:

@@ -20,6 +20,8 @@ def heading(*columns: str) -> str:
 
 def table(rows: Sequence[Mapping[str, str]]) -> str:
     """Each row maps headings to cells. A column that would be empty is left out."""
-    columns = [name for name in {k: 0 for row in rows for k in row} if any(r.get(name) for r in rows)]
+    columns = [
+        name for name in {k: 0 for row in rows for k in row} if any(r.get(name) for r in rows)
+    ]
     lines = [line(*(row.get(name, "") for name in columns)) for row in rows]
     return "\n".join([heading(*columns), *lines])

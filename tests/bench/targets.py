@@ -18,7 +18,9 @@ class Target:
     is_ceiling: bool = False
 
     def is_met(self, row: Row) -> bool:
-        return self.measure(row) <= self.bound if self.is_ceiling else self.measure(row) >= self.bound
+        return (
+            self.measure(row) <= self.bound if self.is_ceiling else self.measure(row) >= self.bound
+        )
 
     def worst(self, rows: Sequence[Row]) -> Row:
         return (max if self.is_ceiling else min)(rows, key=self.measure)

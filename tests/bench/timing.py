@@ -54,7 +54,9 @@ class Tally:
         times = sorted(1e3 * frame.seconds for frame in frames)
         stages = {name: median(f.stages_ms[name] for f in frames) for name in frames[0].stages_ms}
         if "render" in stages:
-            stages["beyond render"] = median(1e3 * f.seconds - f.stages_ms["render"] for f in frames)
+            stages["beyond render"] = median(
+                1e3 * f.seconds - f.stages_ms["render"] for f in frames
+            )
         p99 = times[math.ceil(0.99 * len(times)) - 1]
         rate = len(frames) / sum(frame.share_seconds or frame.seconds for frame in frames)
         return Timing(median(times), p99, len(times), rate, self.side.peak_megabytes(), stages)
