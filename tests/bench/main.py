@@ -7,6 +7,7 @@ starts that file afresh. The word `report` prints it, and `publish` writes it in
 
 import argparse
 import importlib
+import signal
 import sys
 import time
 import traceback
@@ -18,8 +19,12 @@ from report import report
 from results import Results
 from running import PROGRAM, ROOT
 
-MATRIX = ("frames", "drake", "files", "rays", "noise", "server")
-SUITES = (*MATRIX, "stress")
+# Each has run(plan). The main one comes first.
+SUITES = sorted(
+    (file.stem.removeprefix("suite_") for file in Path(__file__).parent.glob("suite_*.py")),
+    key=lambda name: (name != "frames", name),
+)
+MATRIX = [name for name in SUITES if name != "stress"]
 BUDGET_SECONDS, QUICK_BUDGET_SECONDS = 1.0, 0.001
 
 
@@ -86,7 +91,7 @@ def measure(args: argparse.Namespace, results: Results) -> str | None:
         pictures=args.pictures,
         results=results if is_kept else None,
     )
-    failed = run_suites(plan, suites or list(MATRIX))
+    failed = run_suites(plan, suites or MATRIX)
     if is_kept and plan.rows:
         print(report(plan.rows))
     if failed:
@@ -97,6 +102,7 @@ def measure(args: argparse.Namespace, results: Results) -> str | None:
 def main() -> str | None:
     """What went wrong, if anything."""
     args = read_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that our servers end with us.
     results = Results(PROGRAM.with_name("bench-quick.json" if args.quick else "bench.json"))
     if args.words not in (["report"], ["publish"]):
         return measure(args, results)
