@@ -58,39 +58,54 @@ static void filter_rows(const struct png_job *job, int first, int end, uint8_t *
     }
 }
 
+struct deflater {
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+};
+
+// Returns the size, or 0. When ISA-L starts with no history, its output depends on the address of
+// its stream. So the first byte goes in a stored block, and is the dictionary for the rest.
+static size_t deflate_rows(struct deflater *deflater, uint8_t *rows, size_t size, bool are_last,
+                           uint8_t *out, size_t room) {
+    static const uint8_t first_block[] = {0, 1, 0, 0xfe, 0xff, FILTER_UP};
+    struct isal_zstream *stream = memset(&deflater->stream, 0, sizeof *stream);
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = deflater->tables;
+    stream->level_buf_size = sizeof deflater->tables;
+    stream->flush = SYNC_FLUSH; // ends on a byte, so that strips can be joined
+    stream->end_of_stream = are_last;
+    stream->next_in = rows + 1;
+    stream->avail_in = (uint32_t)size - 1;
+    stream->next_out = mempcpy(out, first_block, sizeof first_block);
+    stream->avail_out = (uint32_t)(room - sizeof first_block);
+    bool is_whole = isal_deflate_set_dict(stream, rows, 1) == COMP_OK &&
+                    isal_deflate(stream) == COMP_OK && stream->avail_out > 0;
+    return is_whole ? room - stream->avail_out : 0;
+}
+
 static void encode_strip(void *argument, int index) {
     const struct png_job *job = argument;
-    struct strip *strip = &job->strips[index];
     int height = job->image->picture->height;
     int first = index * job->rows_a_strip, end = MIN(first + job->rows_a_strip, height);
-    size_t size = (size_t)(end - first) * (job->row_bytes + 1), room = size + size / 16 + 1024;
+    size_t size = (size_t)(end - first) * (job->row_bytes + 1), room = size + size / 8 + 1024;
     struct {
-        struct isal_zstream stream;
-        uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+        struct deflater deflater;
         uint8_t filtered[];
     } *scratch = malloc(sizeof *scratch + size + 2 * (job->row_bytes + ROW_SLACK));
     uint8_t *chunk = malloc(room + CHUNK_FRAMING);
+    size_t deflated = 0;
     if (scratch && chunk) {
         filter_rows(job, first, end, scratch->filtered + size, scratch->filtered);
-        struct isal_zstream *stream = &scratch->stream;
-        isal_deflate_stateless_init(stream);
-        stream->level = 1;
-        stream->level_buf = scratch->tables;
-        stream->level_buf_size = sizeof scratch->tables;
-        stream->flush = FULL_FLUSH; // ends on a byte, so that strips can be joined
-        stream->end_of_stream = end == height;
-        stream->next_in = scratch->filtered;
-        stream->avail_in = (uint32_t)size;
-        stream->next_out = chunk + 8;
-        stream->avail_out = (uint32_t)room;
-        if (isal_deflate_stateless(stream) == COMP_OK) {
-            size_t chunk_size = (size_t)(close_chunk(chunk, "IDAT", stream->total_out) - chunk);
-            *strip =
-                (struct strip){chunk, chunk_size, size, isal_adler32(1, scratch->filtered, size)};
-            chunk = NULL;
-        }
+        deflated = deflate_rows(&scratch->deflater, scratch->filtered, size, end == height,
+                                chunk + 8, room);
     }
-    free(chunk);
+    if (deflated > 0)
+        job->strips[index] =
+            (struct strip){chunk, (size_t)(close_chunk(chunk, "IDAT", deflated) - chunk), size,
+                           isal_adler32(1, scratch->filtered, size)};
+    else
+        free(chunk);
     free(scratch);
 }
 
