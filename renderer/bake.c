@@ -19,11 +19,17 @@ struct place {
     float position[3], normal[3], width;
 };
 
+// An item in the frame of the rays.
+struct placing {
+    struct affine points, normals;
+};
+
 struct baker {
     struct renderer *renderer;
     const struct scene *scene;
     struct bake *bake;
     struct affine from_world;
+    struct placing *placings; // one for each item
     struct tracer *tracer;
     struct hemisphere hemisphere;
     const struct deadline *deadline;
@@ -50,23 +56,22 @@ static float with_intensity(const struct rays *rays, double visibility) {
 static struct probe probe_of(const struct baker *b, size_t index, size_t triangle, float u, float v,
                              double *area) {
     const struct item *item = &b->scene->items[index];
-    struct affine placed = affine_multiply(&b->from_world, &item->to_world),
-                  for_normals = affine_for_normals(&placed);
+    const struct placing *placing = &b->placings[index];
     struct vec3 corners[3];
     for (size_t i = 0; i < 3; i++)
-        corners[i] = affine_point(&placed, mesh_corner(item->mesh, 3 * triangle + i));
+        corners[i] = affine_point(&placing->points, mesh_corner(item->mesh, 3 * triangle + i));
     struct vec3 first = vec3_subtract(corners[1], corners[0]),
                 second = vec3_subtract(corners[2], corners[0]);
     *area = vec3_length(vec3_cross(first, second)) / 2;
     struct vec3 face =
-        vec3_unit(affine_direction(&for_normals, mesh_face_normal(item->mesh, triangle)));
+        vec3_unit(affine_direction(&placing->normals, mesh_face_normal(item->mesh, triangle)));
     struct probe probe =
         tracer_lift(b->tracer, index,
                     vec3_add(corners[0], vec3_add(vec3_scale(first, u), vec3_scale(second, v))),
                     vec3_length(face) > 0 ? face : b->scene->up);
     float normal[3];
     mesh_interpolate(item->mesh, ATTRIBUTE_NORMAL, triangle, u, v, normal);
-    struct vec3 smooth = vec3_unit(affine_direction(&for_normals, vec3_of_floats(normal)));
+    struct vec3 smooth = vec3_unit(affine_direction(&placing->normals, vec3_of_floats(normal)));
     // A normal far from its face is an average over a sharp edge, or plain wrong.
     probe.axis = vec3_dot(smooth, probe.face) > 0.9 ? smooth : probe.face;
     return probe;
@@ -220,11 +225,17 @@ static enum render_status lay_out(struct baker *b, struct atlas *atlas) {
     for (size_t i = 0; i < b->scene->item_count; i++) {
         const struct mesh *mesh = b->scene->items[i].mesh;
         struct baked_item *baked = &b->bake->items[i];
+        b->placings[i].points = affine_multiply(&b->from_world, &b->scene->items[i].to_world);
+        b->placings[i].normals = affine_for_normals(&b->placings[i].points);
         baked->how = mesh->topology == TRIANGLES ? baked->how : BAKED_NOTHING;
         if (baked->how != BAKED_NOTHING && !atlas_place(atlas, mesh, i, baked))
             return RENDER_OUT_OF_MEMORY;
         if (deadline_has_passed(b->deadline))
             return RENDER_TIMED_OUT;
+        b->bake->is_past_most_texels =
+            (double)atlas->texture_count * atlas->size * atlas->size > b->bake->most_texels;
+        if (b->bake->is_past_most_texels)
+            return RENDER_OUT_OF_MEMORY;
         b->work_in_all +=
             (double)(baked->how == BAKED_TEXTURE   ? atlas->claim_count
                      : baked->how == BAKED_NOTHING ? 0
@@ -240,11 +251,13 @@ enum render_status bake_scene(struct renderer *renderer, const struct scene *sce
                       scene,
                       bake,
                       {{{1, 0, 0, -centre.x}, {0, 1, 0, -centre.y}, {0, 0, 1, -centre.z}}},
+                      .placings = calloc(scene->item_count, sizeof *b.placings),
                       .deadline = deadline};
-    struct atlas atlas = {.size = bake->size};
-    enum render_status status = hemisphere_create(&b.hemisphere, SETS, bake->rays.sample_count)
-                                    ? lay_out(&b, &atlas)
-                                    : RENDER_OUT_OF_MEMORY;
+    struct atlas atlas = {.size = bake->size, .deadline = deadline};
+    enum render_status status =
+        b.placings && hemisphere_create(&b.hemisphere, SETS, bake->rays.sample_count)
+            ? lay_out(&b, &atlas)
+            : RENDER_OUT_OF_MEMORY;
     if (status == RENDER_OK)
         status = tracer_create(renderer, scene, &b.from_world, deadline, &b.tracer);
     for (; status == RENDER_OK && bake->texture_count < atlas.texture_count; bake->texture_count++)
@@ -255,6 +268,7 @@ enum render_status bake_scene(struct renderer *renderer, const struct scene *sce
             status = bake_vertices(&b, i);
     tracer_destroy(b.tracer);
     atlas_free(&atlas);
+    free(b.placings);
     free(b.hemisphere.directions);
     return status;
 }

@@ -25,12 +25,14 @@ struct bake {
     // Given by the caller:
     struct rays rays;
     int size, padding;
+    double most_texels;                // over all textures
     void (*report)(double share_done); // from any thread; may be NULL
     struct baked_item *items;          // one for each of the scene's, all zeros or BAKED_NOTHING
 
     // Meshes whose UVs do not collide share a texture. Each is a picture with an ao buffer.
     struct picture textures[MOST_BAKED_TEXTURES];
     int texture_count;
+    bool is_past_most_texels; // the status is then RENDER_OUT_OF_MEMORY
 };
 
 // Free the bake whatever the status.

@@ -45,7 +45,8 @@ struct bake_job *bake_prepare(struct service *service, struct work *work,
     job->format = integer_or(options.bake.format, format);
     job->bake = (struct bake){.rays = rays_resolve(&options.raytraced),
                               .size = options.bake.size,
-                              .padding = options.bake.padding};
+                              .padding = options.bake.padding,
+                              .most_texels = 1e6 * work->limits->megapixels};
     return choose_items(work, job) ? job : NULL;
 }
 
@@ -64,8 +65,14 @@ static bool write_texture(struct work *work, struct bake_job *job) {
 bool bake_run(struct work *work, struct bake_job *job) {
     job->media_type =
         job->format == BAKE_PNG ? formats[FORMAT_PNG].media_type : "model/gltf-binary";
-    bool is_done = check_render_status(&work->error, bake_scene(work->renderer, &job->stage.scene,
-                                                                &work->deadline, &job->bake)) &&
+    enum render_status status =
+        bake_scene(work->renderer, &job->stage.scene, &work->deadline, &job->bake);
+    if (job->bake.is_past_most_texels)
+        (void)fail_in(&work->error, TOO_LARGE, "bake.size",
+                      "the baked textures would have more than %d million texels; lower it, or "
+                      "raise --max-megapixels",
+                      work->limits->megapixels);
+    bool is_done = check_render_status(&work->error, status) &&
                    (job->format == BAKE_PNG ? write_texture : write_baked_glb)(work, job);
     bake_free(&job->bake, job->stage.scene.item_count);
     return is_done;

@@ -8,11 +8,20 @@ static void set_number(cJSON *object, const char *key, double value) {
     json_set(object, key, cJSON_CreateNumber(value));
 }
 
+bool glb_count_copy(struct work *work, struct glb_writer *glb, size_t bytes) {
+    glb->copied_bytes += bytes;
+    return check_deadline(work) &&
+           (glb->copied_bytes <= (size_t)work->limits->body_mb * MEBIBYTE ||
+            fail(&work->error, TOO_LARGE,
+                 "the baked file would take in more than %d MiB; raise --max-body-mb",
+                 work->limits->body_mb));
+}
+
 static bool open_uri(struct work *work, const struct document *document, const cJSON *uri,
-                     struct opened_blob *opened) {
+                     struct glb_writer *glb, struct opened_blob *opened) {
     struct blob content;
     return upload_resolve(work, document->upload, document->file, &document->json, uri, &content) &&
-           open_blob(content, opened, uri, &work->error);
+           glb_count_copy(work, glb, content.size) && open_blob(content, opened, uri, &work->error);
 }
 
 struct moved_buffer {
@@ -45,7 +54,7 @@ static bool embed_buffers(struct work *work, const struct document *document,
          buffer = buffer->next, count++) {
         const cJSON *uri = json_member(buffer, "uri");
         struct opened_blob opened = {.bytes = count == 0 ? document->binary : (struct bytes){0}};
-        if (cJSON_IsString(uri) && !open_uri(work, document, uri, &opened))
+        if (cJSON_IsString(uri) && !open_uri(work, document, uri, glb, &opened))
             return false;
         if (opened.bytes.data)
             moved[count].offset = (double)glb_add_bytes(glb, opened.bytes.data, opened.bytes.size);
@@ -77,7 +86,7 @@ static bool embed_image(struct work *work, const struct document *document, cJSO
     struct opened_blob opened;
     if (!cJSON_IsString(uri))
         return true;
-    if (!open_uri(work, document, uri, &opened)) {
+    if (!open_uri(work, document, uri, glb, &opened)) {
         if (work->error.code == ERROR_MISSING_FILE)
             work->error = (struct error){0};
         return !failed(&work->error);
@@ -101,4 +110,17 @@ bool glb_begin_from(struct work *work, const struct document *document, struct g
         is_embedded = embed_image(work, document, image, glb);
     work->error.where = NULL;
     return is_embedded;
+}
+
+bool glb_restore_texts(struct work *work, const struct document *document, struct glb_writer *glb,
+                       cJSON *json) {
+    struct bytes whole = json_set_aside(&document->json, json);
+    if (whole.data && glb_count_copy(work, glb, whole.size)) {
+        const char *text = arena_text(&work->arena, whole.data, whole.size);
+        if (!text || !cJSON_SetValuestring(json, text))
+            return fail_memory(&work->error);
+    }
+    for (cJSON *child = json->child; child && !failed(&work->error); child = child->next)
+        glb_restore_texts(work, document, glb, child);
+    return !failed(&work->error);
 }

@@ -50,6 +50,14 @@ static struct versions versions_of(struct writer *w, const char *name) {
     return v;
 }
 
+static size_t bytes_in(const cJSON *json) {
+    size_t bytes = sizeof *json + (json->string ? strlen(json->string) : 0) +
+                   (json->valuestring ? strlen(json->valuestring) : 0);
+    for (const cJSON *child = json->child; child; child = child->next)
+        bytes += bytes_in(child);
+    return bytes;
+}
+
 // Returns an unchanged copy of an entry to edit, and sets *index to its place.
 static cJSON *new_version(struct writer *w, struct versions *v, int *index) {
     bool exists = *index < v->original_count;
@@ -57,6 +65,8 @@ static cJSON *new_version(struct writer *w, struct versions *v, int *index) {
         v->is_replaced[*index] = true;
         return v->entries[*index];
     }
+    if (!glb_count_copy(w->work, &w->glb, exists ? bytes_in(v->originals[*index]) : 0))
+        return NULL;
     cJSON *copy = exists ? cJSON_Duplicate(v->originals[*index], true) : cJSON_CreateObject();
     *index = v->count++;
     if (!json_member(w->glb.root, v->name))
@@ -205,8 +215,9 @@ static void write_all(struct writer *w) {
     w->made_materials =
         arena_array(&w->work->arena, (size_t)w->materials.count + 1, sizeof *w->made_materials);
     const struct model *model = w->job->model;
-    for (size_t i = 0, item = 0;
-         i < model->node_count && !w->glb.has_failed && !failed(&w->work->error); i++)
+    for (size_t i = 0, item = 0; i < model->node_count && !w->glb.has_failed &&
+                                 !failed(&w->work->error) && check_deadline(w->work);
+         i++)
         if (model->nodes[i].part_count > 0)
             write_node(w, &model->nodes[i], &item);
     if (w->job->document.is_imported && w->job->stage.up_axis == AXIS_Z)
@@ -215,8 +226,11 @@ static void write_all(struct writer *w) {
 
 bool write_baked_glb(struct work *work, struct bake_job *job) {
     struct writer w = {.work = work, .job = job};
-    if (glb_begin_from(work, &job->document, &w.glb) && w.glb.root)
+    if (glb_begin_from(work, &job->document, &w.glb) && w.glb.root) {
         write_all(&w);
+        glb_restore_texts(work, &job->document, &w.glb, w.glb.root);
+    }
+    w.glb.has_failed |= failed(&work->error);
     job->file = glb_finish(&w.glb);
     return arena_hold(&work->arena, (void *)job->file.data, free) && !failed(&work->error);
 }

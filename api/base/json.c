@@ -140,15 +140,26 @@ bool json_parse(struct work *work, struct bytes text, struct json *json) {
     return json->root;
 }
 
+struct bytes json_set_aside(const struct json *json, const cJSON *value) {
+    const char *text = cJSON_GetStringValue(value);
+    size_t index = text && *text == MARK ? strtoul(text + 1, NULL, 10) : SIZE_MAX;
+    return index < json->set_aside_count ? json->set_aside[index] : (struct bytes){0};
+}
+
 bool json_data_uri(const struct json *json, const cJSON *string, struct blob *content) {
-    const char *text = string->valuestring;
-    struct bytes uri = {(const uint8_t *)text, strlen(text)}, base64;
-    if (*text == MARK && strtoul(text + 1, NULL, 10) < json->set_aside_count)
-        uri = json->set_aside[strtoul(text + 1, NULL, 10)];
+    struct bytes uri = json_set_aside(json, string), base64;
+    if (!uri.data)
+        uri = (struct bytes){(const uint8_t *)string->valuestring, strlen(string->valuestring)};
     if (!base64_of_uri(uri, &base64))
         return false;
     *content = blob_of_base64(base64);
     return true;
+}
+
+void json_blame_file(const struct json *json, const cJSON *reference, struct error *error) {
+    if (failed(error) && cJSON_IsString(reference) &&
+        !json_data_uri(json, reference, &(struct blob){0}))
+        error_name_file(error, reference->valuestring);
 }
 
 cJSON *json_member(const cJSON *object, const char *key) {

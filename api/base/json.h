@@ -11,8 +11,13 @@ struct json {
 
 // The tree belongs to the work's arena, and points into `text`.
 bool json_parse(struct work *work, struct bytes text, struct json *json);
+// The text of a string that was set aside, or no data.
+struct bytes json_set_aside(const struct json *json, const cJSON *value);
 // Whether a string of the tree is a base64 data: URI, and if so its content.
 bool json_data_uri(const struct json *json, const cJSON *string, struct blob *content);
+
+// Says in a failed error which file a reference names. Nothing for NULL or a data: URI.
+void json_blame_file(const struct json *json, const cJSON *reference, struct error *error);
 
 // A member of an object, or NULL when there is none or it is null.
 cJSON *json_member(const cJSON *object, const char *key);

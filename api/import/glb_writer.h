@@ -11,6 +11,7 @@ struct glb_writer {
     FILE *binary;
     char *data;
     size_t size;
+    size_t copied_bytes; // from another file; see api/bake/embed.h
     int view_count, accessor_count, mesh_count;
 };
 

@@ -96,6 +96,8 @@ static enum baking claim_mesh(struct atlas *atlas, const struct mesh *mesh, int 
     size_t collisions = 0, texels = (size_t)atlas->size * (size_t)atlas->size;
     double area = 0;
     for (size_t t = 0; t < mesh_element_count(mesh) && collisions < texels; t++) {
+        if (t % 256 == 0 && deadline_has_passed(atlas->deadline))
+            break;
         struct corners c = corners_of(mesh, uv_set, t, atlas->size);
         collisions += c.area != 0 ? claim_triangle(atlas, &c, t) : 0;
         area += fabs(c.area);

@@ -10,6 +10,7 @@ struct owner {
 
 struct atlas {
     int size;
+    const struct deadline *deadline; // past it, what is placed means nothing
     struct owner *textures[MOST_BAKED_TEXTURES];
     int texture_count;
     struct claim *claims; // of the item being placed

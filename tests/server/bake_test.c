@@ -69,3 +69,33 @@ Test(bake, the_command_leaves_the_old_file_when_it_cannot_finish) {
     cr_expect_eq(run_shell(text("$OVERCAST bake %s -o %s bake.size=32", model, output)).status, 0);
     cr_expect_arr_eq(read_whole(output).bytes, "glTF", 4);
 }
+
+Test(bake, a_long_data_uri_among_the_extras_survives) {
+    static const uint8_t thumbnail[600];
+    const char *uri = data_uri(DATA_OF(thumbnail));
+    struct response baked =
+        post("/v1/bake?bake.size=8", square_gltf("{}", text("'extras': {'thumbnail': '%s'}", uri)));
+    cr_assert_eq(baked.status, 200);
+    cr_expect_not_null(memmem(baked.body.bytes, baked.body.size, uri, strlen(uri)));
+}
+
+Test(bake, textures_and_copies_count_against_the_limits) {
+    start_server("--max-megapixels 1 --max-body-mb 1");
+    expect_error(post("/v1/bake?bake.size=1001", square_gltf("{}", "")), 413, "too_large",
+                 "bake.size", "--max-megapixels");
+    static const char large[400000];
+    const char *thrice = "'images': [{'uri': 'a'}, {'uri': 'a'}, {'uri': 'a'}]";
+    expect_error(post_form("/v1/bake?bake.size=8",
+                           {"scene", NULL, data_of_text(square_gltf("{}", thrice))},
+                           {"a", "a", DATA_OF(large)}),
+                 413, "too_large", NULL, "--max-body-mb");
+    const char *node = "{'mesh': 0}", *mesh = "'primitives': [{'attributes': {'POSITION': 0}}]";
+    expect_error(
+        post(
+            "/v1/bake?bake.size=8",
+            text(
+                "{'asset': {'version': '2.0'}, 'nodes': [%s, %s, %s, %s], 'meshes': [{%s, 'name': "
+                "'%400000s'}], 'accessors': [{'componentType': 5126, 'count': 3, 'type': 'VEC3'}]}",
+                node, node, node, node, mesh, "")),
+        413, "too_large", NULL, "--max-body-mb");
+}
