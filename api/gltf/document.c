@@ -68,10 +68,18 @@ bool document_open(struct work *work, struct upload *upload, const struct upload
     *document = (struct document){.upload = upload, .file = file};
     struct bytes text = file->content;
     bool is_glb = bytes_begin_with(text, BYTES_OF("glTF"));
+    bool is_named = strchr(file->name, '.') || upload->folder;
     if (text.size == 0)
-        return fail(&work->error, BAD_REQUEST, "the scene is empty; send scene JSON, glTF or GLB");
+        return is_named ? fail(&work->error, BAD_REQUEST, "%.100s is empty", file->name)
+                        : fail(&work->error, BAD_REQUEST,
+                               "the scene is empty; send scene JSON, glTF or GLB");
     if (import_extension(file->name))
         return document_import(work, upload, file, document);
+    if (!is_glb && !may_be_json(text) && is_named)
+        return fail(&work->error, UNSUPPORTED,
+                    "%.100s is not scene JSON, glTF or GLB, nor named as an OBJ, STL, PLY or DAE; "
+                    "export it as one of these",
+                    file->name);
     if (!is_glb && !may_be_json(text))
         return fail(
             &work->error, BAD_JSON,

@@ -204,6 +204,7 @@ static bool load_image(void *argument, size_t index, struct error *error) {
     struct image_use *image = &reader->images[index];
     if (image->maps && !repeats_previous(reader, index))
         image->texture = texture_load(reader->work, image->file, image->key, image->json, error);
+    json_blame_file(&reader->document->json, json_member(image->json, "uri"), error);
     return !failed(error);
 }
 

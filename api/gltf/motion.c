@@ -87,11 +87,19 @@ bool read_instances(struct reader *reader, const cJSON *json, struct model_node 
     const cJSON *attributes =
         json_member(extension_of(json, "EXT_mesh_gpu_instancing"), "attributes");
     size_t count = 0;
+    EACH_CHILD (attribute, attributes) {
+        int index = as_index(reader, attribute, LIST_accessors);
+        if (index == ABSENT ||
+            !check_objects(
+                reader->work,
+                reader->model->part_count +
+                    get_size(reader, reader->entries[LIST_accessors][index], "count", 0)))
+            return false;
+    }
     const float *t = read_floats(reader, attributes, "TRANSLATION", 3, &count);
     const float *q = read_floats(reader, attributes, "ROTATION", 4, &count),
                 *s = read_floats(reader, attributes, "SCALE", 3, &count);
-    if (count == 0 || failed(reader->error) ||
-        !check_objects(reader->work, reader->model->part_count + count))
+    if (count == 0 || failed(reader->error))
         return !failed(reader->error);
     struct affine *instances = ARENA_NEW(&reader->model->arena, struct affine, count);
     for (size_t i = 0; instances && i < count; i++) {

@@ -72,6 +72,15 @@ static const cJSON *parentless_nodes(struct reader *reader) {
     return roots;
 }
 
+// An imported file has no nodes[3] to point to, so a node with no name goes by the one above it.
+static const char *label_name_of(struct reader *reader, const struct model_node *node) {
+    if (node->name || !reader->document->is_imported)
+        return node->name;
+    const char *file = basename(reader->document->file->name);
+    return node->parent != NO_NODE ? reader->model->nodes[node->parent].label_name
+                                   : arena_text(&reader->model->arena, file, strlen(file));
+}
+
 static bool read_node(struct reader *reader, struct walk *walk, struct pending pending) {
     struct model *model = reader->model;
     const cJSON *json = reader->entries[LIST_nodes][pending.index];
@@ -81,6 +90,7 @@ static bool read_node(struct reader *reader, struct walk *walk, struct pending p
                                 .index_in_file = pending.index,
                                 .parent = pending.parent,
                                 .rest = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}};
+    node->label_name = label_name_of(reader, node);
     reader->made[LIST_nodes][pending.index] = node;
     int mesh = get_index(reader, json, "mesh", LIST_meshes),
         camera = get_index(reader, json, "camera", LIST_cameras);

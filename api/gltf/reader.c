@@ -185,6 +185,9 @@ struct model *gltf_load(struct work *work, const struct document *document,
     // A path into the importer's GLB would mean nothing to the user.
     if (document->is_imported)
         work->error.where = NULL;
+    if (document->is_imported && document->file == &document->upload->main &&
+        work->error.code != ERROR_MISSING_FILE)
+        error_name_file(&work->error, document->file->name);
     error_locate(&work->error, root);
     resource_release(reader.model);
     return NULL;

@@ -22,8 +22,9 @@ struct loading {
 static float *room_for(struct loading *loading, int face, int width, int height) {
     struct error *error = &loading->work->error;
     size_t floats = 3 * (size_t)width * (size_t)height;
-    if (!count_texels(loading->work, (size_t)width, (size_t)height, 2 * sizeof(float[3]), NULL,
-                      error))
+    if (!loading->texels &&
+        !count_texels(loading->work, (size_t)width, (size_t)height,
+                      (size_t)loading->face_count * 2 * sizeof(float[3]), NULL, error))
         return NULL;
     if (!loading->texels)
         loading->texels = sheet_allocate(3 * width, height * loading->face_count);

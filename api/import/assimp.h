@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/base/text.h"
+#include "renderer/base/geometry.h"
 
 #include <assimp/cimport.h>
 #include <assimp/material.h>
@@ -18,6 +19,7 @@ struct assimp {
     ASSIMP_FUNCTIONS(ASSIMP_POINTER)
 };
 
-// A GLB of the scene, or no data when memory ran out. It changes the scene's arrays.
+// A GLB of the scene, or no data when memory ran out. It changes the scene's arrays. `origin`
+// is put back on every vertex.
 struct bytes assimp_to_glb(const struct assimp *assimp, const struct aiScene *scene,
-                           const char *extension);
+                           const char *extension, struct vec3 origin);

@@ -3,14 +3,15 @@
 #include "api/import/assimp.h"
 #include "api/import/draco.h"
 #include "api/import/importer.h"
+#include "api/import/tidy.h"
 #include "renderer/base/common.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <float.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -21,11 +22,12 @@
 
 enum { BASE_MEMORY_MB = 2048, MEMORY_PER_BYTE = 32 };
 
+static const struct channel_end parent = {STDIN_FILENO, NULL};
 static char main_name[32];
 static struct bytes main_file;
 
 static _Noreturn void end_with(int kind, struct bytes content) {
-    _exit(message_send(STDIN_FILENO, kind, content) ? EXIT_SUCCESS : EXIT_FAILURE);
+    _exit(message_send(parent, kind, content) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 static _Noreturn void refuse(const char *reason) {
@@ -34,10 +36,37 @@ static _Noreturn void refuse(const char *reason) {
 
 static struct bytes receive(void) {
     struct message message;
-    const uint8_t *content = message_receive(STDIN_FILENO, &message);
+    const uint8_t *content = message_receive(parent, &message);
     if (!content)
         _exit(EXIT_FAILURE);
     return (struct bytes){content, message.size};
+}
+
+static struct bytes ask_for(const char *name, size_t length) {
+    if (!message_send(parent, WANT_FILE, (struct bytes){(const uint8_t *)name, length}))
+        _exit(EXIT_FAILURE);
+    return receive();
+}
+
+// Assimp takes all of "mtllib a.mtl b.mtl" for one name, so it gets them as one file.
+static struct bytes ask_for_all(const char *names) {
+    char *joined;
+    size_t size;
+    FILE *out = open_memstream(&joined, &size);
+    while (out && *names) {
+        const char *end = names;
+        while ((end = strcasestr(end, ".mtl")) && !strchr(" \t", *(end += strlen(".mtl"))))
+            continue;
+        end = end ? end : names + strlen(names);
+        struct bytes content = ask_for(names, (size_t)(end - names));
+        fwrite(content.data, 1, content.size, out);
+        fputc('\n', out);
+        free((void *)content.data);
+        names = end + strspn(end, " \t");
+    }
+    if (!out || ferror(out) || fclose(out) != 0)
+        _exit(EXIT_FAILURE);
+    return (struct bytes){(const uint8_t *)joined, size};
 }
 
 struct open_file {
@@ -76,15 +105,13 @@ static enum aiReturn seek_file(struct aiFile *interface, size_t offset, enum aiO
 static struct aiFile *open_file(struct aiFileIO *io, const char *name, const char *mode) {
     (void)io, (void)mode;
     struct open_file *file = malloc(sizeof *file);
-    bool is_main = text_equals(name, main_name);
-    if (!file || (!is_main && !message_send(STDIN_FILENO, WANT_FILE,
-                                            (struct bytes){(const uint8_t *)name, strlen(name)})))
+    if (!file)
         _exit(EXIT_FAILURE);
     *file = (struct open_file){{.ReadProc = read_file,
                                 .TellProc = tell_file,
                                 .FileSizeProc = size_of_file,
                                 .SeekProc = seek_file},
-                               is_main ? main_file : receive(),
+                               text_equals(name, main_name) ? main_file : ask_for_all(name),
                                0};
     return &file->interface;
 }
@@ -139,28 +166,19 @@ static _Noreturn void decode_draco(void) {
     end_with(IMPORTED, (struct bytes){(const uint8_t *)answer, size});
 }
 
-static bool has_header_end(struct bytes ply) {
-    static const char word[] = "end_header";
-    const char *found = memmem(ply.data, ply.size, word, strlen(word));
-    return found && (const uint8_t *)found > ply.data && strchr("\r\n \t", found[-1]) &&
-           isspace((unsigned char)found[strlen(word)]);
-}
-
-// Assimp takes neither a padded binary STL nor an ASCII one in capitals.
-static struct bytes tidy_stl(struct bytes stl) {
-    enum { COUNT_AT = 80, HEADER = 84, FACET = 50 };
-    uint32_t count = 0;
-    if (stl.size >= HEADER)
-        memcpy(&count, stl.data + COUNT_AT, sizeof count);
-    size_t size = HEADER + (size_t)FACET * count;
-    if (stl.size >= size && stl.size < size + FACET)
-        return (struct bytes){stl.data, size};
-    if (bytes_begin_with(stl, BYTES_OF("SOLID")))
-        for (size_t i = 0; i < stl.size; i++)
-            ((uint8_t *)stl.data)[i] = (uint8_t)tolower(stl.data[i]);
-    if (!memmem(stl.data, stl.size, "solid", strlen("solid")))
-        refuse("it is not ASCII STL, and its size does not fit a binary STL's count of triangles");
-    return stl;
+// Assimp reads numbers as floats, and a DAE cannot be moved to the origin beforehand.
+static void check_precision(const struct aiScene *scene) {
+    struct box bounds = BOX_EMPTY;
+    for (unsigned m = 0; m < scene->mNumMeshes; m++) {
+        for (unsigned v = 0; v < scene->mMeshes[m]->mNumVertices; v++) {
+            struct vec3 position = vec3_of_floats(&scene->mMeshes[m]->mVertices[v].x);
+            bounds = box_union(bounds, (struct box){position, position});
+        }
+    }
+    // About a pixel of a view of the whole.
+    if (vec3_length(origin_for(bounds)) * FLT_EPSILON > 1e-3 * box_diagonal(bounds))
+        refuse("its vertices lie too far from the origin to keep their shape; move the model "
+               "there, or export it as OBJ or PLY");
 }
 
 void import_child(void) {
@@ -174,11 +192,13 @@ void import_child(void) {
     if (is_draco)
         decode_draco();
 
-    // Assimp would look for it until the deadline.
-    if (text_equals(extension, "ply") && !has_header_end(main_file))
-        refuse("its header has no end_header line");
-    if (text_equals(extension, "stl"))
-        main_file = tidy_stl(main_file);
+    struct tidied tidied = text_equals(extension, "obj")   ? tidy_obj(main_file)
+                           : text_equals(extension, "stl") ? tidy_stl(main_file)
+                           : text_equals(extension, "ply") ? tidy_ply(main_file)
+                                                           : (struct tidied){.file = main_file};
+    if (tidied.problem)
+        refuse(tidied.problem);
+    main_file = tidied.file;
     struct aiPropertyStore *properties = assimp.aiCreatePropertyStore();
     assimp.aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
                                       true);
@@ -190,7 +210,9 @@ void import_child(void) {
         assimp.aiImportFileExWithProperties(main_name, steps, &io, properties);
     if (!scene || scene->mNumMeshes == 0)
         refuse(scene ? "it holds no geometry" : assimp.aiGetErrorString());
-    struct bytes glb = assimp_to_glb(&assimp, scene, extension);
+    if (text_equals(extension, "dae"))
+        check_precision(scene);
+    struct bytes glb = assimp_to_glb(&assimp, scene, extension, tidied.origin);
     if (!glb.data)
         refuse("it is too large");
     end_with(IMPORTED, glb);

@@ -11,6 +11,7 @@ struct converter {
     const struct assimp *assimp;
     const struct aiScene *scene;
     bool is_stl;
+    struct vec3 origin;
     struct glb_writer glb;
     int texture_count, node_count;
 };
@@ -160,14 +161,16 @@ static int add_node_json(struct converter *c, cJSON *json) {
     return c->node_count++;
 }
 
-// A glTF node has one mesh, so further ones go to children.
+// A glTF node has one mesh, so further ones go to children. So do moved ones, which a pose
+// given to the node must not move back.
 static int add_node(struct converter *c, const struct aiNode *node) {
     cJSON *json = cJSON_CreateObject();
-    cJSON *children = node->mNumMeshes > 1 || node->mNumChildren > 0
+    unsigned own_meshes = vec3_length(c->origin) == 0;
+    cJSON *children = node->mNumMeshes > own_meshes || node->mNumChildren > 0
                           ? cJSON_AddArrayToObject(json, "children")
                           : NULL;
     if (node->mName.length > 0 && *node->mName.data != '<' &&
-        !strstr(node->mName.data, "the file."))
+        !strstr(node->mName.data, "the file.") && !text_equals(node->mName.data, "defaultobject"))
         json_put_text(&json, "name", node->mName.data);
     float columns[16], rows[16];
     memcpy(rows, &node->mTransformation, sizeof rows);
@@ -175,9 +178,12 @@ static int add_node(struct converter *c, const struct aiNode *node) {
         columns[i] = rows[i % 4 * 4 + i / 4];
     json_put(&json, "matrix", cJSON_CreateFloatArray(columns, 16));
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        cJSON *holder = i == 0 ? json : cJSON_CreateObject();
+        cJSON *holder = i < own_meshes ? json : cJSON_CreateObject();
         cJSON_AddNumberToObject(holder, "mesh", node->mMeshes[i]);
-        if (i > 0)
+        if (own_meshes == 0)
+            json_add(holder, "translation",
+                     cJSON_CreateDoubleArray((double[]){c->origin.x, c->origin.y, c->origin.z}, 3));
+        if (holder != json)
             json_add(children, NULL, cJSON_CreateNumber(add_node_json(c, holder)));
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)
@@ -186,8 +192,8 @@ static int add_node(struct converter *c, const struct aiNode *node) {
 }
 
 struct bytes assimp_to_glb(const struct assimp *assimp, const struct aiScene *scene,
-                           const char *extension) {
-    struct converter c = {assimp, scene, .is_stl = text_equals(extension, "stl")};
+                           const char *extension, struct vec3 origin) {
+    struct converter c = {assimp, scene, .is_stl = text_equals(extension, "stl"), .origin = origin};
     glb_begin(&c.glb);
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         add_mesh(&c, scene->mMeshes[i], (int)i);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -20,30 +21,40 @@ const char *import_extension(const char *name) {
     return NULL;
 }
 
-static bool send_all(int socket, struct bytes rest) {
+// The deadline may be brought forward at any time, so each wait is short.
+static bool wait_for(struct channel_end end, short event) {
+    enum { SLICE_MS = 20 };
+    while (end.deadline && !deadline_has_passed(end.deadline))
+        if (poll(&(struct pollfd){end.socket, event, 0}, 1, SLICE_MS) > 0)
+            return true;
+    return !end.deadline;
+}
+
+static bool send_all(struct channel_end end, struct bytes rest) {
+    int flags = MSG_NOSIGNAL | (end.deadline ? MSG_DONTWAIT : 0);
     for (ssize_t sent; rest.size > 0; rest = bytes_after(rest, (size_t)sent))
-        if ((sent = send(socket, rest.data, rest.size, MSG_NOSIGNAL)) <= 0)
+        if (!wait_for(end, POLLOUT) || (sent = send(end.socket, rest.data, rest.size, flags)) <= 0)
             return false;
     return true;
 }
 
-bool message_send(int socket, int kind, struct bytes content) {
+bool message_send(struct channel_end end, int kind, struct bytes content) {
     struct message message = {kind, (uint32_t)content.size};
-    return send_all(socket, (struct bytes){(const uint8_t *)&message, sizeof message}) &&
-           send_all(socket, content);
+    return send_all(end, (struct bytes){(const uint8_t *)&message, sizeof message}) &&
+           send_all(end, content);
 }
 
-static bool receive_all(int socket, void *data, size_t size) {
+static bool receive_all(struct channel_end end, void *data, size_t size) {
     for (ssize_t got; size > 0; data = (char *)data + got, size -= (size_t)got)
-        if ((got = read(socket, data, size)) <= 0)
+        if (!wait_for(end, POLLIN) || (got = read(end.socket, data, size)) <= 0)
             return false;
     return true;
 }
 
-uint8_t *message_receive(int socket, struct message *message) {
+uint8_t *message_receive(struct channel_end end, struct message *message) {
     uint8_t *content =
-        receive_all(socket, message, sizeof *message) ? malloc((size_t)message->size + 1) : NULL;
-    if (content && receive_all(socket, content, message->size)) {
+        receive_all(end, message, sizeof *message) ? malloc((size_t)message->size + 1) : NULL;
+    if (content && receive_all(end, content, message->size)) {
         content[message->size] = '\0';
         return content;
     }
@@ -69,30 +80,23 @@ static pid_t spawn_child(struct work *work, int socket) {
 }
 
 // Assimp would take a byte order mark for part of the first word.
-static bool send_file(int socket, struct bytes content) {
+static bool send_file(struct channel_end end, struct bytes content) {
     return message_send(
-        socket, SEND_FILE,
+        end, SEND_FILE,
         bytes_after(content, bytes_begin_with(content, BYTES_OF("\xef\xbb\xbf")) ? 3 : 0));
-}
-
-static bool keep_to_deadline(const struct work *work, int socket) {
-    double left = MIN(work->deadline.at - seconds_now(), 1e6);
-    struct timeval wait = {(time_t)left, (suseconds_t)(1e6 * fmod(left, 1)) | 1};
-    return left > 0 && setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0 &&
-           setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0;
 }
 
 static bool converse(struct work *work, struct upload *upload, const struct upload_file *file,
                      int socket, struct bytes *result) {
     const char *extension =
         import_extension(file->name) ? import_extension(file->name) : DRACO_EXTENSION;
-    bool is_talking = keep_to_deadline(work, socket) &&
-                      message_send(socket, SEND_EXTENSION,
+    struct channel_end end = {socket, &work->deadline};
+    bool is_talking = message_send(end, SEND_EXTENSION,
                                    (struct bytes){(const uint8_t *)extension, strlen(extension)}) &&
-                      send_file(socket, file->content);
-    while (is_talking && keep_to_deadline(work, socket)) {
+                      send_file(end, file->content);
+    while (is_talking) {
         struct message message;
-        char *content = (char *)message_receive(socket, &message);
+        char *content = (char *)message_receive(end, &message);
         if (!content || !arena_hold(&work->arena, content, free))
             break;
         if (message.kind == IMPORTED) {
@@ -105,11 +109,10 @@ static bool converse(struct work *work, struct upload *upload, const struct uplo
         const struct upload_file *wanted =
             upload_find(work, upload, file, &(cJSON){.valuestring = content});
         work->error.where = NULL;
-        is_talking = wanted && send_file(socket, wanted->content);
+        is_talking = wanted && send_file(end, wanted->content);
     }
-    if (seconds_now() > work->deadline.at - 0.01)
-        return check_render_status(&work->error, RENDER_TIMED_OUT);
-    return fail(&work->error, BAD_MODEL,
+    return check_deadline(work) &&
+           fail(&work->error, BAD_MODEL,
                 "%.100s is broken in a way that crashed its reader, or needs too much memory",
                 file->name);
 }

@@ -23,6 +23,11 @@ struct message {
     uint32_t size;
 };
 
-bool message_send(int socket, int kind, struct bytes content);
+struct channel_end {
+    int socket;
+    const struct deadline *deadline; // may be NULL
+};
+
+bool message_send(struct channel_end end, int kind, struct bytes content);
 // The content is NUL-terminated and the caller's to free. NULL at the end, or on an error.
-uint8_t *message_receive(int socket, struct message *message);
+uint8_t *message_receive(struct channel_end end, struct message *message);

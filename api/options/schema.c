@@ -195,12 +195,21 @@ static const cJSON *check_texts(const struct field *field, const cJSON *value) {
     return NULL;
 }
 
+static bool check_object(struct work *work, const cJSON *value) {
+    return cJSON_IsObject(value) || fail_at(&work->error, BAD_VALUE, value,
+                                            "expected an object, not %s", json_type_name(value));
+}
+
 static const cJSON *read_list(struct work *work, const struct field *field, const cJSON *value,
                               struct list *list) {
     bool fits = field->kind == KIND_LIST ? cJSON_IsArray(value) : cJSON_IsObject(value);
     int count = cJSON_GetArraySize(value);
     if (!fits || count < field->min || (field->max > 0 && count > field->max))
         return value;
+    // The limit on JSON values counts on each item being an object.
+    for (const cJSON *item = value->child; item; item = item->next)
+        if (!check_object(work, item))
+            return NULL;
     *list =
         (struct list){arena_array(&work->arena, (size_t)count, field->schema->size), (size_t)count};
     char *target = list->items;
@@ -286,11 +295,18 @@ static void consider_keys(struct suggestion *suggestion, const struct schema *sc
     }
 }
 
-// Finds a key that exists, but one level down: "radius" for "ssao.radius".
+static bool is_same_but_for_dots(const char *dotted_name, const char *typed) {
+    for (; *dotted_name; dotted_name++, typed++)
+        if (*typed != *dotted_name && !(*dotted_name == '.' && (*typed == '_' || *typed == '-')))
+            return false;
+    return !*typed;
+}
+
+// Finds a key that exists, but one level down: "radius" or "ssao_radius" for "ssao.radius".
 static void find_nested(void *argument, const char *dotted_name, const struct field *field) {
     struct suggestion *suggestion = argument;
-    bool matches =
-        text_equals(field->name, suggestion->typed) || text_equals(dotted_name, suggestion->typed);
+    bool matches = text_equals(field->name, suggestion->typed) ||
+                   is_same_but_for_dots(dotted_name, suggestion->typed);
     if (matches && !*suggestion->text)
         snprintf(suggestion->text, sizeof suggestion->text,
                  "; did you mean %s? In JSON, each dot is a nested object", dotted_name);
@@ -306,9 +322,8 @@ static bool fail_unknown(struct error *error, const struct schema *schema, const
 }
 
 bool schema_read(struct work *work, const struct schema *schema, const cJSON *layer, void *target) {
-    if (!cJSON_IsObject(layer))
-        return fail_at(&work->error, BAD_VALUE, layer, "expected an object, not %s",
-                       json_type_name(layer));
+    if (!check_object(work, layer))
+        return false;
     struct slot seen[MOST_KEYS];
     size_t seen_count = 0;
     for (const cJSON *member = layer->child; member; member = member->next) {

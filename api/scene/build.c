@@ -59,9 +59,11 @@ static bool find_texture(struct builder *builder, const cJSON *reference,
     struct work *work = builder->work;
     struct blob file;
     struct key key;
-    if (reference && find_image(work, builder->sources, reference, &file, &key))
+    if (reference && find_image(work, builder->sources, reference, &file, &key)) {
         *texture = arena_hold(&work->arena, texture_load(work, file, key, reference, &work->error),
                               resource_release);
+        json_blame_file(builder->sources->json, reference, &work->error);
+    }
     return !failed(&work->error);
 }
 

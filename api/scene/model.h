@@ -54,7 +54,7 @@ struct node_state {
 };
 
 struct model_node {
-    const char *name; // may be NULL
+    const char *name, *label_name; // may be NULL
     int index_in_file, parent;
     struct affine to_parent;
     bool has_matrix; // then no animation moves it

@@ -32,7 +32,7 @@ static bool attach_options(const struct placing *p) {
                            matches);
         if (!node) {
             struct suggestion suggestion = {.typed = where->string};
-            for (size_t i = 0; i < model->named_count; i++)
+            for (size_t i = 0; i < model->named_count && check_deadline(p->work); i++)
                 suggestion_consider(&suggestion, model->by_name[i]->name);
             return fail_at(error, UNKNOWN_KEY, where, "the model has no node \"%.80s\"%s",
                            where->string, suggestion_text(&suggestion));
@@ -113,7 +113,7 @@ static bool place_node(const struct placing *p, const struct model_node *node,
         return true;
     return stage_name_label(
         p->work, p->stage,
-        (struct label_name){placed->label, node->name, "nodes", (size_t)node->index_in_file});
+        (struct label_name){placed->label, node->label_name, "nodes", (size_t)node->index_in_file});
 }
 
 // Joints lead to a frame at the first of them, where floats are precise enough.

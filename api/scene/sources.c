@@ -116,6 +116,8 @@ struct sheet *find_environment(struct work *work, struct sources *sources,
             find_image(work, sources, face, &files.blobs[files.count], &files.keys[files.count]);
     files.is_z_up = options->faces && sources->up_axis == AXIS_Z;
     struct sheet *environment = are_found ? environment_load(work, &files) : NULL;
+    if (are_found && options->file)
+        json_blame_file(sources->json ? sources->json : &(struct json){0}, named, &work->error);
     if (failed(&work->error)) {
         work->error.where = NULL;
         snprintf(work->error.path, sizeof work->error.path, "environment.%s",

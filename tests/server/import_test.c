@@ -234,3 +234,158 @@ Test(import, an_stl_may_be_padded_or_in_capitals_but_not_cut) {
     expect_error(post_data(route, (struct data){binary, 100}), 400, "bad_model", NULL,
                  "count of triangles");
 }
+
+// Two triangles that share an edge: a red one below left, and a blue one above right.
+static const char ply_with_face_colors[] =
+    "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+    "property float z\nelement face 2\nproperty list uchar uchar vertex_indices\n"
+    "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n"
+    "-1 1 0\n-1 -1 0\n1 -1 0\n1 1 0\n3 0 1 2 255 0 0\n3 0 2 3 0 0 255\n";
+
+// The same in binary, with its coordinates in `bytes` as big-endian shorts.
+static struct data big_endian_ply(void) {
+    static const int8_t bytes[] = {-1, -1, 0,  1, 0, 0, -1, -1, -1, -1, 0, 0, 0,
+                                   1,  -1, -1, 0, 0, 0, 1,  0,  1,  0,  0, 3, 0,
+                                   1,  2,  -1, 0, 0, 3, 0,  2,  3,  0,  0, -1};
+    char *header = replace(ply_with_face_colors, "ascii", "binary_big_endian");
+    header = replace(header, "float x\nproperty float y\nproperty float",
+                     "short x\nproperty short y\nproperty short");
+    char *data = strstr(header, "-1 1 0");
+    memcpy(data, bytes, sizeof bytes);
+    return (struct data){header, (size_t)(data - header) + sizeof bytes};
+}
+
+Test(import, a_ply_may_colour_its_faces) {
+    const struct data files[] = {data_of_text(ply_with_face_colors),
+                                 as_windows_saves_it(ply_with_face_colors), big_endian_ply()};
+    for (int i = 0; i < LENGTH(files); i++) {
+        struct pixels color = pixels_of(post_data(EVENLY_LIT "&filename=a.ply", files[i]));
+        expect_color(color, 30, 33, RGB(255, 0, 0), 1);
+        expect_color(color, 33, 30, RGB(0, 0, 255), 1);
+    }
+}
+
+Test(import, a_ply_may_leave_out_a_list_that_it_declares) {
+    const char *model =
+        replace(ply, "element face", "property list uchar int unused\nelement face");
+    cr_expect_eq(count_equal(render("label.png?filename=a.ply&" FROM_ABOVE_QUERY, model), 1), 1024);
+}
+
+Test(import, a_ply_keeps_the_seams_of_its_texture) {
+    const char *model = replace(ply_with_face_colors,
+                                "property uchar red\nproperty uchar green\nproperty uchar blue",
+                                "property list uchar float texcoord");
+    model = replace(model, "element vertex", "comment TextureFile my map.png\nelement vertex");
+    model = replace(replace(model, "255 0 0", "6 .25 .75 .25 .75 .25 .75"), "0 0 255",
+                    "6 .25 .25 .25 .25 .25 .25");
+    struct pixels color = pixels_of(post_form(EVENLY_LIT, {"scene", "a.ply", data_of_text(model)},
+                                              {"file", "my map.png", quadrants_png()}));
+    expect_color(color, 30, 33, RGB(255, 0, 0), 1);
+    expect_color(color, 33, 30, RGB(0, 0, 255), 1);
+}
+
+Test(import, a_garbled_ply_is_refused_with_its_fault) {
+    start_server("--timeout 10");
+    const char *const faults[][3] = {
+        {"element face 1", "elemnt face 1", "line 10"},
+        {"end_header", "comment end_header", "line 13"},
+        {"float y", "flaot y", "flaot y"},
+        {"float y", "float w", "x, y and z"},
+        {"vertex 4", "vertex 4000000000", "cut short"},
+        {"element face", "element junk 4000000000\nelement face", "cut short"},
+        {"4 0 1 2 3", "4 0 1 2", "cut short"}};
+    for (int i = 0; i < LENGTH(faults); i++)
+        expect_error(post("/v1/render?filename=a.ply", replace(ply, faults[i][0], faults[i][1])),
+                     400, "bad_model", NULL, faults[i][2]);
+}
+
+// Floats are half a metre apart there.
+Test(import, survey_coordinates_keep_their_shape_and_place) {
+    const char *a = "499999.3 4999999.3 100", *b = "500000.7 4999999.3 100",
+               *c = "500000.7 5000000.7 100", *d = "499999.3 5000000.7 100";
+    const char *const files[][2] = {
+        {"a.obj", text("o plot\nv %s\nv %s\nv %s\nv %s\nf 1 2 3 4\n", a, b, c, d)},
+        {"a.stl", text("solid\nfacet normal 0 0 1\nouter loop\nvertex %s\nvertex %s\nvertex %s\n"
+                       "endloop\nendfacet\nfacet normal 0 0 1\nouter loop\nvertex %s\nvertex %s\n"
+                       "vertex %s\nendloop\nendfacet\nendsolid\n",
+                       a, b, c, a, c, d)},
+        {"a.ply", text("ply\nformat ascii 1.0\nelement vertex 4\nproperty double x\nproperty "
+                       "double y\nproperty double z\nelement face 1\nproperty list uchar int "
+                       "vertex_index\nend_header\n%s\n%s\n%s\n%s\n4 0 1 2 3\n",
+                       a, b, c, d)}};
+    for (int i = 0; i < LENGTH(files); i++) {
+        struct pixels label =
+            render(text("label.png?width=64&height=64&camera.position=5e5,5e6,105&camera.look_at="
+                        "5e5,5e6,0&camera.ortho_height=4&filename=%s",
+                        files[i][0]),
+                   files[i][1]);
+        cr_expect_eq(count_equal(label, 1), 22 * 22, "%s", files[i][0]);
+    }
+    const char *posed = text("{" FROM_ABOVE ", 'objects': [{'file': 'a.obj', 'nodes': {'plot': "
+                             "{'frame': 'world', 'position': [-5e5, -5e6, -100]}}}]}");
+    cr_expect_eq(count_equal(pixels_of(post_form("/v1/render/label.png",
+                                                 {"scene", NULL, data_of_text(posed)},
+                                                 {"a.obj", NULL, data_of_text(files[0][1])})),
+                             1),
+                 22 * 22);
+    expect_error(post("/v1/render?filename=a.dae",
+                      replace(dae("Z_UP"), "-100 100 0 -100 -100 0 100 -100 0 100 100 0",
+                              text("%s %s %s %s", a, b, c, d))),
+                 400, "bad_model", NULL, "too far from the origin");
+}
+
+Test(import, an_obj_may_name_several_libraries_and_an_stl_hold_empty_solids) {
+    const char *model = replace(obj, "my square.mtl", "first.MTL my square.mtl");
+    expect_color(pixels_of(post_form(
+                     EVENLY_LIT, {"scene", "a.obj", data_of_text(model)},
+                     {"m", "first.MTL", data_of_text("newmtl other\nKd 0 1 0")},
+                     {"m", "my square.mtl", data_of_text("newmtl paint\nKd 0.8 0.4 0.6\n")})),
+                 32, 32, RGB(204, 102, 153), 3);
+    const char *empty = "solid none\r\n endsolid none\r\n";
+    cr_expect_eq(count_equal(render("label.png?" FROM_ABOVE_QUERY "&filename=a.stl",
+                                    text("%s%s%s", empty, ascii_stl, empty)),
+                             1),
+                 1024);
+    expect_error(post("/v1/render?filename=a.stl", empty), 400, "bad_model", NULL, "no geometry");
+}
+
+Test(import, a_picture_that_cannot_be_read_is_named) {
+    const struct data pictures[] = {data_of_text("BM and so on"), {quadrants_png().bytes, 40}};
+    for (int i = 0; i < LENGTH(pictures); i++) {
+        const char *const mains[][2] = {
+            {"a.obj", obj},
+            {"a.gltf", square_gltf(TEXTURED, texture_members("wood.bmp"))},
+            {"a.json",
+             text("{'objects': [{'shape': 'box', 'material': {'texture': 'wood.bmp'}}]}")},
+            {"a.json", text("{'environment': {'file': 'wood.bmp'}}")}};
+        for (int m = 0; m < LENGTH(mains); m++)
+            expect_error(
+                post_form("/v1/render", {"scene", mains[m][0], data_of_text(mains[m][1])},
+                          {"m", "my square.mtl", data_of_text("newmtl paint\nmap_Kd wood.bmp\n")},
+                          {"t", "wood.bmp", pictures[i]}),
+                400, "bad_image", NULL, "wood.bmp");
+    }
+}
+
+Test(import, a_part_with_no_name_is_labelled_after_its_file) {
+    const struct form_part parts[] = {{"scene", "parts/lid.stl", binary_stl()},
+                                      {"scene", "lid.ply", data_of_text(ply)},
+                                      {"scene", "lid.obj", data_of_text(strstr(obj, "\nv "))}};
+    for (int i = 0; i < LENGTH(parts); i++)
+        cr_expect_str_eq(
+            text_at(json_of(post_form("/v1/render?outputs=label&width=8&height=8", parts[i])),
+                    "labels.1"),
+            strstr(parts[i].filename, "lid"));
+}
+
+Test(import, the_command_names_a_file_that_is_empty_or_of_another_format) {
+    const char *const files[][3] = {{"a.fbx", "Kaydara FBX Binary  ", "OBJ, STL, PLY or DAE"},
+                                    {"a.obj", "", "a.obj is empty"}};
+    for (int i = 0; i < LENGTH(files); i++) {
+        struct outcome run = run_shell(
+            text("$OVERCAST render %s", write_scratch(files[i][0], data_of_text(files[i][1]))));
+        cr_expect(run.status == 2 && strstr(run.errors, files[i][0]) &&
+                      strstr(run.errors, files[i][2]) && !strstr(run.errors, "curl"),
+                  "%s", run.errors);
+    }
+}

@@ -166,3 +166,12 @@ Test(motion, meshopt_data_is_expanded_and_checked) {
                                             "'count': 4000000000, 'byteStride'")),
                  400, "bad_model", NULL, "cannot hold");
 }
+
+Test(motion, instances_are_counted_before_they_are_read) {
+    expect_error(post("/v1/render",
+                      "{'asset': {'version': '2.0'}, 'meshes': [{'primitives': []}], 'nodes': "
+                      "[{'mesh': 0, 'extensions': {'EXT_mesh_gpu_instancing': {'attributes': "
+                      "{'SCALE': 0}}}}], 'accessors': [{'componentType': 5126, 'count': "
+                      "4000000000, 'type': 'VEC3'}]}"),
+                 413, "too_large", NULL, "--max-objects");
+}

@@ -160,3 +160,9 @@ Test(scene, a_picture_drawn_in_bands_has_no_seams) {
         render("label.png?width=2600&height=2600", from_above("{'shape': 'sphere', 'radius': 3}"));
     cr_expect_eq(count_equal(label, 1), 2600 * 2600);
 }
+
+Test(scene, a_key_with_an_underscore_for_its_dot_gets_a_suggestion) {
+    expect_error(post("/v1/render?ssao_radius=1", "{}"), 400, "unknown_key", NULL, "ssao.radius");
+    expect_error(post("/v1/render", "{'camera-fov_y_deg': 1}"), 400, "unknown_key", NULL,
+                 "camera.fov_y_deg");
+}
