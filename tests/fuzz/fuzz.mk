@@ -1,7 +1,7 @@
 # `make fuzz` runs each of FUZZ_TARGETS for FUZZ_SECONDS under ASan and UBSan. A finding stops it, and
 # `FUZZ_TARGET=gltf build/fuzz/fuzzer FILE` repeats that.
 
-FUZZ_TARGETS ?= scene query gltf multipart drake
+FUZZ_TARGETS ?= scene query gltf multipart drake bake tidy
 FUZZ_SECONDS ?= 600
 FUZZ = $(abspath $(BUILD))/fuzz
 

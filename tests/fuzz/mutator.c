@@ -31,9 +31,9 @@ static void choose_place(cJSON *parent, struct place *place) {
 
 static cJSON *changed_value(const cJSON *value) {
     static const double edges[] = {
-        0,    -1,   0.5,  1e-9, 1e-30, 1e-320, 90,    180,   255,    256,        5120,
-        5121, 5122, 5123, 5125, 5126,  65535,  65536, 1e9,   -1e9,   2147483647, 4294967295,
-        4294967296, 9e15, 1e19, 3e38,  1e39,   1e308, -1e308};
+        0,          -1,         0.5,        1e-9, 1e-30, 1e-320, 90,    180,   255,   256,
+        5120,       5121,       5122,       5123, 5125,  5126,   65535, 65536, 1e9,   -1e9,
+        2147483647, 4294967295, 4294967296, 9e15, 1e19,  3e38,   1e39,  1e308, -1e308};
     static const char *const others[] = {"null", "true", "false", "[]", "{}", "\"\"", "[0]", "0"};
     if (below(6) == 0 || !(cJSON_IsNumber(value) || cJSON_IsString(value)))
         return cJSON_Parse(others[below(COUNT_OF(others))]);
@@ -100,7 +100,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     cJSON *root = start ? cJSON_ParseWithLengthOpts((char *)start, size - before, &end, 0) : NULL;
     if (root)
         change_tree(root);
-    char *text = cJSON_PrintUnformatted(root);
+    char *text = root ? cJSON_PrintUnformatted(root) : NULL;
     cJSON_Delete(root);
     size_t old = text ? (size_t)(end - (char *)start) : 0, length = text ? strlen(text) : 0;
     if (!text || size - old + length > most) {

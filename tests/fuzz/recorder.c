@@ -1,6 +1,6 @@
 // Linked into a copy of the tests, it saves their small requests as seeds in $FUZZ_SEEDS.
 
-#include "api/base/text.h"
+#include "api/import/importer.h"
 #include "renderer/base/cache.h"
 
 #include <curl/curl.h>
@@ -13,14 +13,14 @@ enum { MOST_BYTES = 16384 };
 static _Thread_local const char *query;
 static _Thread_local size_t body_size;
 
-static void save(const char *target, struct bytes body) {
+static void save(const char *target, const char *line, struct bytes body) {
     char path[4096];
     snprintf(path, sizeof path, "%s/%s/%016llx", getenv("FUZZ_SEEDS"), target,
-             (unsigned long long)key_extend(key_of_text(query), body.data, body.size).low);
+             (unsigned long long)key_extend(key_of_text(line), body.data, body.size).low);
     FILE *file = fopen(path, "w");
     if (!file)
         abort();
-    fprintf(file, "%s\n", query);
+    fprintf(file, "%s\n", line);
     fwrite(body.data, 1, body.size, file);
     fclose(file);
 }
@@ -37,9 +37,13 @@ CURLcode __wrap_curl_easy_setopt(CURL *curl, CURLoption option, ...) {
     if (option == CURLOPT_POSTFIELDSIZE)
         body_size = (size_t)value;
     if (option == CURLOPT_POSTFIELDS && body_size <= MOST_BYTES) {
-        save(memmem(value, body_size, "\"version\"", 9) ? "gltf" : "scene",
-             (struct bytes){(const uint8_t *)value, body_size});
-        save("query", BYTES_OF(""));
+        struct bytes body = {(const uint8_t *)value, body_size};
+        const char *extension = import_extension(query);
+        if (extension)
+            save("tidy", extension, body);
+        else
+            save(memmem(value, body_size, "\"version\"", 9) ? "gltf" : "scene", query, body);
+        save("query", query, BYTES_OF(""));
     }
     return __real_curl_easy_setopt(curl, option, value);
 }

@@ -3,7 +3,8 @@
 # Usage: seeds.sh FOLDER RECORDING_TESTS
 set -eu
 seeds=$1
-mkdir -p "$seeds/scene" "$seeds/gltf" "$seeds/query" "$seeds/multipart" "$seeds/drake"
+for target in scene gltf query multipart drake tidy; do mkdir -p "$seeds/$target"; done
+ln -sfn gltf "$seeds/bake"
 
 part() {
     printf -- '--b\r\nContent-Disposition: form-data; name="%s"%s\r\n\r\n' "$1" "${2:+; filename=\"$2\"}"
@@ -44,7 +45,7 @@ form '{"objects": [{"file": "../empty.gltf"}, {"file": "./cube.gltf"}, {"shape":
 form '{"environment": {"file": "sky.png"}, "objects": [{"shape": "box"}]}' >"$seeds/multipart/sky"
 form '{"environment": {"file": "sky.hdr"}}' >"$seeds/multipart/radiance"
 
-grep -oh '"[A-Za-z0-9_.]\{2,40\}"' api/options/*.c api/gltf/*.c api/drake/*.c | sort -u >"$seeds/dictionary"
+grep -oh '"[A-Za-z0-9_.]\{2,40\}"' api/options/*.c api/gltf/*.c api/drake/*.c api/import/*ply.c | sort -u >"$seeds/dictionary"
 
-FUZZ_SEEDS=$seeds "$2" --quiet --filter '@(camera|environment|errors|gltf|material|motion|scene|sensors)/*' ||
+FUZZ_SEEDS=$seeds "$2" --quiet --filter '@(camera|environment|errors|gltf|import|material|motion|scene|sensors)/*' ||
     echo "Some tests failed; their requests serve as seeds all the same."

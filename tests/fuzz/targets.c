@@ -1,8 +1,10 @@
-// The fuzz targets, chosen by FUZZ_TARGET. Each takes a line and then a body, and goes as far as
+// The fuzz targets, chosen by FUZZ_TARGET. Each takes a line and then a body. Most go as far as
 // the resolved job, with small limits and no GL.
 
+#include "api/bake/bake.h"
 #include "api/drake/drake.h"
 #include "api/import/importer.h"
+#include "api/import/tidy.h"
 #include "api/output/metadata.h"
 #include "renderer/base/common.h"
 #include "renderer/environment.h"
@@ -55,14 +57,36 @@ static bool fuzz_drake(struct work *work, char *query, struct bytes body) {
     return drake_prepare(&service, work, FORM_TYPE, body, words_of(work, query), &job);
 }
 
+static bool fuzz_bake(struct work *work, char *query, struct bytes body) {
+    struct upload upload = {.main = {.name = "scene", .content = body}};
+    struct bake_job *job = bake_prepare(&service, work, &upload, words_of(work, query), BAKE_GLB);
+    if (!job)
+        return false;
+    job->bake.size = MIN(job->bake.size, 16);
+    job->bake.rays.sample_count = 1;
+    return bake_run(work, job);
+}
+
+// What the importer's child does before it calls Assimp.
+static bool fuzz_tidy(struct work *work, char *extension, struct bytes body) {
+    (void)work;
+    char *copy = calloc(body.size + 1, 1);
+    struct bytes file = {memcpy(copy, body.data, body.size), body.size};
+    free((text_equals(extension, "obj")   ? tidy_obj
+          : text_equals(extension, "stl") ? tidy_stl
+                                          : tidy_ply)(file)
+             .to_free);
+    free(copy);
+    return true;
+}
+
 static const struct target {
     const char *name;
     bool (*run)(struct work *work, char *line, struct bytes body);
-} targets[] = {{"scene", fuzz_body},
-               {"gltf", fuzz_body},
-               {"query", fuzz_query},
-               {"multipart", fuzz_multipart},
-               {"drake", fuzz_drake}},
+} targets[] = {{"scene", fuzz_body},  {"gltf", fuzz_body},
+               {"query", fuzz_query}, {"multipart", fuzz_multipart},
+               {"drake", fuzz_drake}, {"bake", fuzz_bake},
+               {"tidy", fuzz_tidy}},
   *target;
 
 // The linker puts this in place of import_file: the child's parsers are Assimp's and Draco's.
@@ -97,7 +121,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         target = text_equals(getenv("FUZZ_TARGET"), targets[i].name) ? &targets[i] : target;
     if (!target) {
-        fputs("set FUZZ_TARGET to scene, gltf, query, multipart or drake\n", stderr);
+        fputs("set FUZZ_TARGET to scene, gltf, query, multipart, drake, bake or tidy\n", stderr);
         exit(2);
     }
     schema_set_defaults(&config_schema, &service.config);
