@@ -5,23 +5,25 @@ class FrameLoop {
   #render;
   #isWanted = false;
   #running = null;
+  #startedAt = 0;
 
   // `render(signal)` reads the state as it is when called.
   constructor(render) {
     this.#render = render;
   }
 
-  // `abandon` gives up the frame under way, for one that would be of no use or too slow.
-  request({ abandon = false } = {}) {
+  // Gives up the frame under way if it has run for `patience` milliseconds or more.
+  request(patience) {
     this.#isWanted = true;
     if (!this.#running) this.#run();
-    else if (abandon) this.#running.abort();
+    else if (performance.now() - this.#startedAt >= patience) this.#running.abort();
   }
 
   async #run() {
     byId("stage").ariaBusy = "true";
     while (this.#isWanted) {
       this.#isWanted = false;
+      this.#startedAt = performance.now();
       this.#running = new AbortController();
       const { signal } = this.#running;
       try {

@@ -2,6 +2,7 @@
 
 const AT_REST = { yaw: 0, pitch: 0, zoom: 1 };
 const DRAFT_RAYS = 8;
+const RAYS_PATIENCE_MS = 500;
 const TYPING_PAUSE_MS = 250;
 const BUFFERS_WITHOUT_AO = ["depth", "label", "normal"];
 
@@ -88,12 +89,18 @@ function showState() {
   byId("copy").disabled = !snippet;
 }
 
+// How long the frame under way is worth waiting for. One with all its rays can take seconds.
+function patienceAfter(changed) {
+  if ("scene" in changed || "orbit" in changed) return 0;
+  if (state.isDragging || !shownMethods().includes("raytraced")) return Infinity;
+  return changed.isDragging ? 0 : RAYS_PATIENCE_MS;
+}
+
 function update(changed = {}) {
-  // A frame with all its rays can take seconds, which a drag should not have to wait for.
-  const interruptsRays = changed.isDragging && !state.isDragging && shownMethods().includes("raytraced");
+  const patience = patienceAfter(changed);
   Object.assign(state, changed);
   showState();
-  frames.request({ abandon: "scene" in changed || "orbit" in changed || interruptsRays });
+  frames.request(patience);
 }
 
 function setChanges(changes) {
@@ -127,17 +134,23 @@ function editScene(library = state.scene.library, cameraIndex = state.scene.came
   update({ scene, changes, used: {}, orbit: null, move: isSame("camera") ? state.move : AT_REST, ...start });
 }
 
-function openScene(text, files) {
+// The text and library behind each entry of the list, so that leaving a scene loses no edits.
+const drafts = new Map();
+let openEntry = null;
+
+function openSelected() {
+  if (openEntry) drafts.set(openEntry, { text: byId("editor").value, library: state.scene.library });
+  openEntry = byId("examples").selectedOptions[0];
+  const { text, library } = drafts.get(openEntry);
   byId("editor").value = text;
-  editScene(new Library(files), 0, { changes: {}, move: AT_REST });
+  editScene(library, 0, { changes: {}, move: AT_REST });
 }
 
-let opened = null; // the user's last scene: its entry in the list of examples, its text and files
-
-async function openChoice() {
-  const example = exampleFiles.find((file) => file.name === byId("examples").value);
-  if (example) openScene(await example.blob.text(), exampleFiles.filter(isSideFile));
-  else openScene(opened.text, opened.files);
+function listScene(name, text, files) {
+  const entry = new Option(name, name);
+  drafts.set(entry, { text, library: new Library(files) });
+  byId("examples").append(entry);
+  return entry;
 }
 
 // Side files alone join the scene that is open.
@@ -147,15 +160,12 @@ async function openFiles(files) {
     const kept = state.scene.library.files.filter((old) => !files.some((file) => file.name === old.name));
     return editScene(new Library([...kept, ...files]));
   }
-  opened?.entry.remove();
-  opened = { entry: new Option(found.name, "", true, true), text: found.text, files };
-  byId("examples").append(opened.entry);
-  openScene(found.text, files);
+  listScene(found.name, found.text, files).selected = true;
+  openSelected();
 }
 
 function watchSource() {
-  byId("examples").append(...exampleFiles.filter(isJson).map(({ name }) => new Option(name)));
-  byId("examples").addEventListener("change", openChoice);
+  byId("examples").addEventListener("change", openSelected);
   byId("cameras").addEventListener("change", ({ target }) => editScene(undefined, target.selectedIndex));
   let typing;
   byId("editor").addEventListener("input", () => {
@@ -207,10 +217,12 @@ async function start() {
   other.addEventListener("change", () => update({ otherMethod: other.value }));
   byId("reset-options").addEventListener("click", () => setChanges({}));
   byId("copy").addEventListener("click", copySnippet);
+  for (const { name, blob } of exampleFiles.filter(isJson))
+    listScene(name, await blob.text(), exampleFiles.filter(isSideFile));
   watchSource();
   watchCamera();
   watchWipe();
-  await openChoice();
+  openSelected();
 }
 
 function startOrExplain() {

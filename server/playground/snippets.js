@@ -62,7 +62,7 @@ function asPython({ scene, options, output }) {
 }
 
 // Drake sends the geometry and the camera itself, and no side files.
-const NOT_FOR_DRAKE = /^(objects|cameras?|width|height|outputs|depth|bake|time|animation|scene|up_axis|compare|environment\.(file|faces))($|\.)/;
+const NOT_FOR_DRAKE = /^(objects|ground|cameras?|width|height|outputs|depth|bake|time|animation|scene|up_axis|compare|environment\.(file|faces))($|\.)/;
 
 function asDrake({ scene, options, used, shading }) {
   const written = scene.json.asset ? {} : scene.json;
@@ -76,8 +76,9 @@ function asDrake({ scene, options, used, shading }) {
   const kept = Object.entries(all).filter(([key]) => !NOT_FOR_DRAKE.test(key));
   return [
     "# Part of a CameraConfig. Drake supplies the geometry, the camera and the size.",
+    ...(all.shading === "pbr" ? ["# Without shading=pbr, it keeps the look of RenderEngineVtk."] : []),
     ...(lacksSky ? ["# Drake sends no environment: name it in the server's config."] : []),
-    ...(token ? ["# Replace $OVERCAST_TOKEN with the token."] : []),
+    ...(token ? ["# Replace $OVERCAST_TOKEN with the token, percent-encoded."] : []),
     "renderer_name: overcast",
     "renderer_class: !RenderEngineGltfClientParams",
     `  base_url: ${JSON.stringify(ROOT.slice(0, -1))}`,

@@ -1,12 +1,16 @@
 """The playground in a browser, as its tests use it, and files for it to open."""
 
 import base64
+import contextlib
+import http.client
+import http.server
 import io
 import json
 import os
 import struct
 import subprocess
 import sys
+import threading
 import urllib.request
 from pathlib import Path
 from typing import Any
@@ -15,7 +19,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 from overcast import mesh_glb
 from PIL import Image
-from playwright.sync_api import Page, Request, expect
+from playwright.sync_api import Page, expect
 from running import ROOT
 
 SIZE = {"width": 160, "height": 120}
@@ -31,12 +35,50 @@ CORNER_VERTICES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
 CORNER_FACES = [[0, 1, 2], [0, 2, 3], [0, 3, 1]]
 
 
+class Proxy(http.server.ThreadingHTTPServer):
+    """Serves `behind` under the prefix /farm, and nothing elsewhere."""
+
+    def __init__(self, behind: str) -> None:
+        super().__init__(("127.0.0.1", 0), Forwarder)
+        self.behind = behind
+        self.url = f"http://127.0.0.1:{self.server_port}/farm"
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class Forwarder(http.server.BaseHTTPRequestHandler):
+    server: Proxy
+
+    def do_GET(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if not self.path.startswith("/farm"):
+            return self.send_error(404)
+        address = self.server.behind.removeprefix("http://")
+        with contextlib.closing(http.client.HTTPConnection(address)) as connection:
+            path = self.path.removeprefix("/farm") or "/"
+            try:
+                connection.request(self.command, path, body, dict(self.headers))
+            except ConnectionRefusedError:
+                return self.send_error(502)
+            reply = connection.getresponse()
+            self.send_response_only(reply.status)
+            for name, value in reply.getheaders():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(reply.read())
+
+    do_POST = do_GET
+
+
 class Playground:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.requests: list[Request] = []
+        self.requests: list[str] = []
         self.faults: list[str] = []
-        page.on("request", lambda request: self.requests.append(request))
+        page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda line: self.note_refusal(line.text))
 
@@ -45,7 +87,7 @@ class Playground:
             self.faults.append(text)
 
     def settle(self) -> None:
-        expect(self.page.locator("#stage")).to_have_attribute("aria-busy", "false", timeout=60_000)
+        self.page.wait_for_function("() => document.getElementById('stage').ariaBusy === 'false'")
 
     def visit(self, url: str) -> None:
         self.page.goto(url)
@@ -69,8 +111,9 @@ class Playground:
         self.page.keyboard.press("Enter")
 
     def press(self, selector: str, *keys: str) -> None:
+        self.page.focus(selector)
         for key in keys:
-            self.page.press(selector, key)
+            self.page.keyboard.press(key)
 
     def grab(self) -> tuple[float, float]:
         """Presses the mouse on the picture, clear of the wipe."""
@@ -93,7 +136,7 @@ class Playground:
         return self.page.input_value("#snippet")
 
     def queries(self, route: str = "/v1/render") -> list[dict[str, str]]:
-        urls = [urlsplit(request.url) for request in self.requests]
+        urls = [urlsplit(address) for address in self.requests]
         return [dict(parse_qsl(url.query)) for url in urls if url.path.endswith(route)]
 
     def camera(self) -> tuple[np.ndarray, np.ndarray]:
@@ -103,14 +146,14 @@ class Playground:
         position, target = (query[f"camera.{key}"].split(",") for key in ("position", "look_at"))
         return np.array(position, float), np.array(target, float)
 
-    def run(self, language: str, folder: Path, output: str, **variables: str) -> Path:
+    def run(self, language: str, folder: Path, output: str) -> Path:
         """Runs the copied request, and returns the file that it wrote."""
         (folder / output).unlink(missing_ok=True)
         subprocess.run(
             ["sh"] if language == "curl" else [sys.executable, "-B", "-"],
             input=self.snippet(language).encode(),
             cwd=folder,
-            env={**os.environ, "PYTHONPATH": str(ROOT / "api/python"), **variables},
+            env={**os.environ, "PYTHONPATH": str(ROOT / "api/python")},
             check=True,
         )
         return folder / output

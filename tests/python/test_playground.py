@@ -10,6 +10,7 @@ from playground_page import (
     CRATE,
     SIZE,
     Playground,
+    Proxy,
     corner_glb,
     pixels,
     rendered,
@@ -20,6 +21,7 @@ from playground_page import (
 from playwright.sync_api import expect, sync_playwright
 from running import ROOT, serving
 
+SMALL = ["--log", "errors", *(f"{key}={value}" for key, value in SIZE.items())]
 MARKUP = "<img src=x onerror=alert(1)>"
 # Chromium alone resolves this name, to loopback. Unlike localhost, it is no secure origin.
 LAN_HOST = "overcast.test"
@@ -27,20 +29,26 @@ LAN_HOST = "overcast.test"
 
 @pytest.fixture(scope="module")
 def url():
-    with serving(*(f"{key}={value}" for key, value in SIZE.items())) as url:
+    with serving("--allow-anonymous", *SMALL) as url:
         yield url
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        flags = [f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1", "--no-proxy-server"]
+        flags = [
+            f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1",
+            "--no-proxy-server",
+            "--disable-gpu",
+        ]
         yield playwright.chromium.launch(executable_path="/usr/bin/chromium", args=flags)
 
 
 @pytest.fixture(scope="module")
 def context(browser):
-    return browser.new_context(viewport={"width": 1200, "height": 800}, has_touch=True)
+    return browser.new_context(
+        viewport={"width": 1200, "height": 800}, has_touch=True, reduced_motion="reduce"
+    )
 
 
 @pytest.fixture
@@ -50,7 +58,7 @@ def blank(context):
         playground = Playground(page)
         yield playground
         assert playground.faults == []
-        assert len({request.url.split("/")[2] for request in playground.requests}) == 1
+        assert len({address.split("/")[2] for address in playground.requests}) == 1
 
 
 @pytest.fixture
@@ -271,40 +279,62 @@ def test_a_gltf_opens_with_its_own_camera(ui, url, tmp_path):
     assert share_changed(ui.picture(), rendered(url, glb, "color.png?camera=auto")) > 0.05
 
 
-def test_named_cameras_are_shown_one_at_a_time(ui, url):
+def test_a_scene_file_brings_its_models(ui, client, tmp_path):
+    vertices = "".join(f"vertex {corner}\n" for corner in ("0 0 0", "1 0 0", "0 0 1"))
+    stl = f"solid\nfacet normal 0 0 0\nouter loop\n{vertices}endloop\nendfacet\nendsolid\n"
+    (tmp_path / "the wall.STL").write_text(stl)
+    (tmp_path / "corner.glb").write_bytes(corner_glb())
+    inner = {"file": "parts/the%20wall.stl", "position": [1, 0, 0]}
+    scene = {"objects": [{"file": "corner.glb", "children": [inner]}]}
+    path = tmp_path / f"{MARKUP}.JSON"
+    path.write_text(json.dumps(scene, indent=2), encoding="utf-8-sig", newline="\r\n")
+    ui.open_files(*tmp_path.iterdir())
+    assert np.array_equal(ui.picture(), client.render(path).color)
+    assert ui.page.locator("#examples :checked").text_content() == path.name
+
+
+def test_named_cameras_are_shown_one_at_a_time_and_edits_are_kept(ui, url):
     cameras = [
         {"name": "front", "azimuth_deg": 0},
         {"name": "top", "elevation_deg": 80, "width": 90},
     ]
     objects = CRATE["objects"]
     ui.write({"cameras": cameras, "objects": objects})
+    for example in "materials.json", "still-life.json":
+        ui.page.select_option("#examples", example)
     ui.page.select_option("#cameras", "top")
     expected = {"camera": {"elevation_deg": 80}, "width": 90, "objects": objects}
     assert np.array_equal(ui.picture(), rendered(url, expected))
 
 
-def test_a_dropped_folder_is_uploaded_once_and_again_after_a_restart(blank, tmp_path):
+def test_a_dropped_folder_is_uploaded_once_and_again_after_a_restart(blank, url, tmp_path):
     ui = blank
     write_green_obj(tmp_path, "corner.obj", "maps/green.png")
-    with serving("width=160", "height=120") as url:
-        ui.visit(url)
+    with Proxy(url) as proxy:
+        ui.visit(f"{proxy.url}/")
         session = ui.page.context.new_cdp_session(ui.page)
-        data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+        drag = {
+            "x": 600,
+            "y": 300,
+            "data": {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1},
+        }
         for kind in "dragEnter", "dragOver", "drop":
-            session.send(
-                "Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": data}
-            )
+            session.send("Input.dispatchDragEvent", {"type": kind, **drag})
         expect(ui.page.locator("#files")).to_contain_text("maps/green.png")
         ui.press("#orbit", "ArrowLeft", "ArrowLeft")
         assert share_green(ui.picture()) > 0.03
         assert len(ui.queries("/v1/assets")) == 1
         assert np.array_equal(ui.picture(), pixels(ui.run("curl", tmp_path, "color.png")))
-    ui.press("#orbit", "ArrowLeft")
-    expect(ui.page.get_by_role("alert")).to_contain_text("did not reach the server")
-    with serving("width=160", "height=120", "--listen", url.removeprefix("http://")):
+
+        with serving(*SMALL) as proxy.behind:
+            ui.press("#orbit", "ArrowLeft")
+            assert share_green(ui.picture()) > 0.03
+            assert len(ui.queries("/v1/assets")) == 2
+        ui.press("#orbit", "ArrowLeft")
+        expect(ui.page.get_by_role("alert")).to_contain_text("502 Bad Gateway")
+        proxy.behind = url
         ui.page.click("#retry")
         assert share_green(ui.picture()) > 0.03
-        assert len(ui.queries("/v1/assets")) == 2
 
 
 def test_errors_show_the_servers_message_until_they_are_mended(ui, url, tmp_path):
@@ -362,12 +392,16 @@ def test_the_copied_yaml_gives_drake_the_same_picture(ui):
     from pydrake.math import RigidTransform, RollPitchYaw
     from pydrake.systems.sensors import CameraConfig, ImageRgba8U
 
-    material = {"color": [0.8, 0.5, 0.3], "roughness": 1}
+    material = {"color": [1, 1, 1]}
     pose = {"position": [0.4, -1.6, 1.2], "rpy_deg": [-122, 0, 14]}
     scene = {
-        "camera": {"pose": pose},
+        # Drake's default principal point, whose pixel centres lie on half-integers.
+        "camera": {"pose": pose, "cx": 79, "cy": 59},
         "background": "#336699",
-        "lights": [{"direction": [1, 1, -2], "color": "#ffeedd", "shadows": False}],
+        "exposure": 0.6,
+        "lights": [
+            {"direction": [1, 1, -2], "color": "#ff8844", "intensity": 0.3, "shadows": False}
+        ],
         "objects": [{**box, "material": material} for box in CRATE["objects"]],
     }
     ui.write(scene)
@@ -389,30 +423,47 @@ def test_the_copied_yaml_gives_drake_the_same_picture(ui):
     engine.UpdateViewpoint(RigidTransform(rotation, pose["position"]))
     image = ImageRgba8U(**SIZE)
     engine.RenderColorImage(config.MakeCameras()[0], image)
-    print(
-        share_changed(ui.picture(), image.data[..., :3]),
-        share_changed(untuned, image.data[..., :3]),
-    )
-    assert share_changed(ui.picture(), image.data[..., :3]) < 0.03
+    assert share_changed(ui.picture(), image.data[..., :3]) < 0.005
     assert share_changed(untuned, image.data[..., :3]) > 0.1
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", LAN_HOST])
 def test_copying_works_under_a_prefix_with_or_without_the_clipboard_api(blank, url, host):
-    root = url.replace("127.0.0.1", host) + "/farm/"
-    blank.page.route(
-        "**/*", lambda route: route.continue_(url=route.request.url.replace("/farm", ""))
-    )
-    blank.visit(root)
-    assert blank.picture().std() > 10
-    assert all(request.url.startswith(root) for request in blank.requests)
-    assert blank.page.evaluate("'clipboard' in navigator") == (host != LAN_HOST)
-    blank.page.click("#copy")
-    expect(blank.page.get_by_role("status")).to_have_text("Copied")
-    snippet = blank.snippet("curl")
-    assert f"'{root}v1/render/color.png'" in snippet
-    blank.press("#editor", "Control+a", "Control+v")
-    expect(blank.page.locator("#editor")).to_have_value(snippet)
+    with Proxy(url) as proxy:
+        root = proxy.url.replace("127.0.0.1", host)
+        blank.visit(root)
+        assert blank.picture().std() > 10
+        assert blank.page.evaluate("'clipboard' in navigator") == (host != LAN_HOST)
+        blank.page.click("#copy")
+        expect(blank.page.get_by_role("status")).to_have_text("Copied")
+        snippet = blank.snippet("curl")
+        assert f"'{root}/v1/render/color.png'" in snippet
+        blank.press("#editor", "Control+a", "Control+v")
+        expect(blank.page.locator("#editor")).to_have_value(snippet)
+
+
+def test_a_token_is_taken_from_the_address_or_asked_for_and_never_copied(
+    blank, tmp_path, monkeypatch
+):
+    ui, token = blank, "s3cret+/="
+    monkeypatch.setenv("OVERCAST_TOKEN", token)
+    with serving(*SMALL) as url:
+        ui.visit(f"{url}/?token={token}")
+        assert ui.page.url == f"{url}/"
+        picture = ui.picture()
+        for language in "curl", "python", "drake":
+            assert "s3cret" not in ui.snippet(language)
+            assert "OVERCAST_TOKEN" in ui.snippet(language)
+        for language in "curl", "python":
+            assert np.array_equal(picture, pixels(ui.run(language, tmp_path, "color.png")))
+        assert not any("s3cret" in address for address in ui.requests[1:])
+
+        ui.page.goto(url)
+        for typed, reason in ("wrong", "needs a token"), (token, "not one of this server's"):
+            expect(ui.page.locator("#token-reason")).to_contain_text(reason)
+            ui.page.get_by_role("textbox", name="Token").fill(typed)
+            ui.page.keyboard.press("Enter")
+        assert np.array_equal(ui.picture(), picture)
 
 
 def test_all_is_named_and_reached_by_tab_and_fits_a_phone(ui):
