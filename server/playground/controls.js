@@ -1,6 +1,15 @@
 // Controls, made from the option table as /openapi.json gives it.
 
-const LOOK_OPTIONS = ["shading", "composite", "tone_mapping", "exposure", "antialias", "ground", "width", "height"];
+const LOOK_OPTIONS = [
+  "shading",
+  "composite",
+  "tone_mapping",
+  "exposure",
+  "antialias",
+  "ground",
+  "width",
+  "height",
+];
 
 function propertiesOf(openapi, name = "Scene") {
   return openapi.components.schemas[name].properties;
@@ -13,7 +22,9 @@ function innerOptionsOf(openapi, name) {
 }
 
 function linearStops(low, high, count) {
-  return Array.from({ length: count + 1 }, (_, i) => Number((low + ((high - low) * i) / count).toFixed(6)));
+  return Array.from({ length: count + 1 }, (_, i) =>
+    Number((low + ((high - low) * i) / count).toFixed(6)),
+  );
 }
 
 function logarithmicStops(low, high) {
@@ -32,16 +43,28 @@ function stopsFor({ type, minimum, maximum, description }, span) {
     stops = [1, ...linearStops(0, 30, 30).flatMap((power) => [2 * 2 ** power, 3 * 2 ** power])];
   } else if (/\bmetres\b/i.test(description)) {
     // A length that may be zero is a tolerance, and so a small one.
-    stops = minimum === 0 ? [0, ...logarithmicStops(span / 1e4, span / 5)] : logarithmicStops(span / 500, span * 2);
+    stops =
+      minimum === 0
+        ? [0, ...logarithmicStops(span / 1e4, span / 5)]
+        : logarithmicStops(span / 500, span * 2);
   } else {
-    stops = maximum - minimum > 4 ? linearStops(minimum, minimum + 4, 80) : linearStops(minimum, maximum, 200);
+    stops =
+      maximum - minimum > 4
+        ? linearStops(minimum, minimum + 4, 80)
+        : linearStops(minimum, maximum, 200);
   }
   return stops.filter((stop) => stop >= minimum && stop <= maximum);
 }
 
 function numberInputs(schema, title, set) {
   const isWhole = schema.type === "integer";
-  const box = make("input", { type: "number", min: schema.minimum, max: schema.maximum, step: isWhole ? 1 : "any", placeholder: "default" });
+  const box = make("input", {
+    type: "number",
+    min: schema.minimum,
+    max: schema.maximum,
+    step: isWhole ? 1 : "any",
+    placeholder: "default",
+  });
   box.addEventListener("change", () => set(box.value === "" ? undefined : Number(box.value)));
   const slider = make("input", { type: "range", "aria-label": title });
   let stops = [];
@@ -50,10 +73,13 @@ function numberInputs(schema, title, set) {
   const show = (value, span) => {
     const isNumber = typeof value === "number";
     // Writing the same value again would wipe out what the user is typing.
-    if (value !== shown || document.activeElement !== box) box.value = isNumber ? rounded(value, 5) : "";
+    if (value !== shown || document.activeElement !== box)
+      box.value = isNumber ? rounded(value, 5) : "";
     shown = value;
     stops = stopsFor(schema, span);
-    const place = isNumber ? value : Number(/Default: ([\d.]*\d)/.exec(schema.description)?.[1] ?? Infinity);
+    const place = isNumber
+      ? value
+      : Number(/Default: ([\d.]*\d)/.exec(schema.description)?.[1] ?? Infinity);
     const index = stops.findIndex((stop) => stop >= place);
     slider.max = stops.length - 1;
     slider.value = index < 0 ? slider.max : index;
@@ -70,7 +96,12 @@ function booleanInputs(set) {
 
 function choiceInputs(schema, set) {
   const choices = schema.enum.map((value) => new Option(value));
-  const select = make("select", {}, ...(schema.default ? [] : [new Option("default", "")]), ...choices);
+  const select = make(
+    "select",
+    {},
+    ...(schema.default ? [] : [new Option("default", "")]),
+    ...choices,
+  );
   select.addEventListener("change", () => set(select.value || undefined));
   return { inputs: [select], show: (value) => (select.value = value ?? "") };
 }
@@ -80,14 +111,26 @@ function makeControl(key, property, set) {
   const schema = { ...property, ...property.anyOf?.[0] };
   const title = titleOf(key.split(".").pop());
   const change = (value) => set(key, value);
-  const { inputs, show } = schema.enum ? choiceInputs(schema, change)
-    : schema.type === "boolean" ? booleanInputs(change)
-    : numberInputs(schema, title, change);
+  const { inputs, show } = schema.enum
+    ? choiceInputs(schema, change)
+    : schema.type === "boolean"
+      ? booleanInputs(change)
+      : numberInputs(schema, title, change);
   if (key === "width" || key === "height") inputs.pop();
   inputs[0].id = key;
   for (const input of inputs) input.setAttribute("aria-describedby", `${key}-hint`);
-  const hint = make("p", { class: "hint", id: `${key}-hint` }, schema.description.replace(/ Default: .*/, ""));
-  const element = make("div", { class: "control" }, make("label", { for: key, title: key }, title), ...inputs, hint);
+  const hint = make(
+    "p",
+    { class: "hint", id: `${key}-hint` },
+    schema.description.replace(/ Default: .*/, ""),
+  );
+  const element = make(
+    "div",
+    { class: "control" },
+    make("label", { for: key, title: key }, title),
+    ...inputs,
+    hint,
+  );
   return {
     key,
     element,
@@ -105,8 +148,17 @@ function makeControls(openapi, set) {
   byId("look-controls").append(...controls.map((control) => control.element));
   const groups = new Map();
   for (const method of properties.ao.enum) {
-    const own = innerOptionsOf(openapi, method).map(([name, inner]) => makeControl(`${method}.${name}`, inner, set));
-    groups.set(method, make("div", { role: "group", "aria-label": titleOf(method) }, ...own.map((control) => control.element)));
+    const own = innerOptionsOf(openapi, method).map(([name, inner]) =>
+      makeControl(`${method}.${name}`, inner, set),
+    );
+    groups.set(
+      method,
+      make(
+        "div",
+        { role: "group", "aria-label": titleOf(method) },
+        ...own.map((control) => control.element),
+      ),
+    );
     controls.push(...own);
   }
   byId("method-controls").append(...groups.values());

@@ -19,7 +19,13 @@ function showList(list, items) {
   list.hidden = items.length === 0;
 }
 
-const TITLES = { ao: "AO", ssao: "SSAO", raytraced: "Ray-traced", curl: "curl", drake: "Drake YAML" };
+const TITLES = {
+  ao: "AO",
+  ssao: "SSAO",
+  raytraced: "Ray-traced",
+  curl: "curl",
+  drake: "Drake YAML",
+};
 
 function titleOf(name) {
   return TITLES[name] ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");

@@ -6,16 +6,24 @@ const isSideFile = (file) => !isModel(file) && !isJson(file);
 const baseName = (name) => name.split(/[/\\]/).pop();
 
 // An example's side file has a `uri`, so that a copied request needs nothing beside it.
-const exampleFiles = Object.entries(JSON.parse(byId("example-files").textContent)).map(([name, base64]) => ({
-  name,
-  blob: new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]),
-  uri: `data:application/octet-stream;base64,${base64}`,
-}));
+const exampleFiles = Object.entries(JSON.parse(byId("example-files").textContent)).map(
+  ([name, base64]) => ({
+    name,
+    blob: new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]),
+    uri: `data:application/octet-stream;base64,${base64}`,
+  }),
+);
 
 // As the server matches them: by path, then by a unique base name, then ignoring case.
 function findFile(files, reference) {
-  const unescaped = reference.replace(/(%[\da-f]{2})+/gi, (escapes) => new URLSearchParams(`=${escapes}`).get(""));
-  const forms = [(name) => name.replace(/^\.\//, ""), baseName, (name) => baseName(name).toLowerCase()];
+  const unescaped = reference.replace(/(%[\da-f]{2})+/gi, (escapes) =>
+    new URLSearchParams(`=${escapes}`).get(""),
+  );
+  const forms = [
+    (name) => name.replace(/^\.\//, ""),
+    baseName,
+    (name) => baseName(name).toLowerCase(),
+  ];
   for (const form of forms) {
     for (const name of [unescaped, reference]) {
       const found = files.filter((file) => form(file.name) === form(name));
@@ -26,11 +34,13 @@ function findFile(files, reference) {
 }
 
 async function filesUnder(entry) {
-  if (entry.isFile) return [{ name: entry.fullPath.slice(1), blob: await new Promise(entry.file.bind(entry)) }];
+  if (entry.isFile)
+    return [{ name: entry.fullPath.slice(1), blob: await new Promise(entry.file.bind(entry)) }];
   const reader = entry.createReader();
   const files = [];
   for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; )
-    for (const inner of batch) if (!inner.name.startsWith(".")) files.push(...(await filesUnder(inner)));
+    for (const inner of batch)
+      if (!inner.name.startsWith(".")) files.push(...(await filesUnder(inner)));
   return files;
 }
 
@@ -63,13 +73,17 @@ async function gltfJsonOf({ name, blob }) {
 // A glTF's camera counts only when the file is the whole request, so we post its bare node tree.
 async function ownCameraOf(file) {
   const { asset, scene, scenes, nodes, cameras } = (await gltfJsonOf(file)) ?? {};
-  const holdsCamera = (index) => "camera" in nodes[index] || listOf(nodes[index].children).some(holdsCamera);
+  const holdsCamera = (index) =>
+    "camera" in nodes[index] || listOf(nodes[index].children).some(holdsCamera);
   if (!listOf(scenes?.[scene ?? 0]?.nodes).some(holdsCamera)) return null;
   const bare = nodes.map(({ mesh, skin, weights, extensions, ...placement }) => placement);
   const body = JSON.stringify({ asset, scene, scenes, cameras, nodes: bare });
   const { camera } = (await postRender(body, { ...PROBE, defaults: "builtin" })).reply;
   const { pose, ortho_height } = camera;
-  return { pose, ...(ortho_height ? { ortho_height } : { fov_y_deg: fieldOfView(camera, PROBE.height) }) };
+  return {
+    pose,
+    ...(ortho_height ? { ortho_height } : { fov_y_deg: fieldOfView(camera, PROBE.height) }),
+  };
 }
 
 // The name and the text of the scene that opens `files`, or null if they are only side files.
@@ -80,7 +94,10 @@ async function sceneAmong(files) {
     if (!models.length || parseObject(text)?.objects) return { name: file.name, text };
   }
   if (!models.length) return null;
-  const objects = models.map(({ name }) => ({ name: baseName(name), file: name.replaceAll("%", "%25") }));
+  const objects = models.map(({ name }) => ({
+    name: baseName(name),
+    file: name.replaceAll("%", "%25"),
+  }));
   // The render itself will report a model that is broken.
   const camera = models.length === 1 && (await ownCameraOf(models[0]).catch(() => null));
   const scene = camera ? { up_axis: "y", camera, objects } : { ground: true, objects };

@@ -22,7 +22,10 @@ let defaults = null;
 let widgets = null;
 
 const valueOf = (key) =>
-  state.changes[key] ?? valueAt(state.used, key) ?? valueAt(state.scene.json, key) ?? valueAt(defaults, key);
+  state.changes[key] ??
+  valueAt(state.used, key) ??
+  valueAt(state.scene.json, key) ??
+  valueAt(defaults, key);
 const currentMethod = () => valueOf("ao");
 
 // What the query adds to the scene, leaving out the options of other methods.
@@ -30,17 +33,26 @@ function optionsFor(method) {
   const isOfOther = (key) => key.includes(".") && !key.startsWith(`${method}.`);
   const changes = Object.entries(state.changes).filter(([key]) => !isOfOther(key));
   const camera = state.orbit && state.move !== AT_REST ? state.orbit.optionsFor(state.move) : {};
-  return { ...Object.fromEntries(changes), ...(method !== currentMethod() && { ao: method }), ...camera };
+  return {
+    ...Object.fromEntries(changes),
+    ...(method !== currentMethod() && { ao: method }),
+    ...camera,
+  };
 }
 
 function requestFor(method) {
-  const isDraft = state.isDragging && method === "raytraced" && valueOf("raytraced.sample_count") > DRAFT_RAYS;
-  return { method, options: { ...optionsFor(method), ...(isDraft && { "raytraced.sample_count": DRAFT_RAYS }) } };
+  const isDraft =
+    state.isDragging && method === "raytraced" && valueOf("raytraced.sample_count") > DRAFT_RAYS;
+  return {
+    method,
+    options: { ...optionsFor(method), ...(isDraft && { "raytraced.sample_count": DRAFT_RAYS }) },
+  };
 }
 
 function shownMethods() {
   const method = currentMethod();
-  const hasWipe = state.otherMethod && state.otherMethod !== method && !BUFFERS_WITHOUT_AO.includes(state.buffer);
+  const hasWipe =
+    state.otherMethod && state.otherMethod !== method && !BUFFERS_WITHOUT_AO.includes(state.buffer);
   return hasWipe ? [method, state.otherMethod] : [method];
 }
 
@@ -60,9 +72,15 @@ const frames = new FrameLoop(async (signal) => {
     await findOrbit(scene, reply, signal);
   }
   const { changes, isDragging } = state;
-  const [main, other] = await layers.render(scene, state.buffer, shownMethods().map(requestFor), signal);
+  const [main, other] = await layers.render(
+    scene,
+    state.buffer,
+    shownMethods().map(requestFor),
+    signal,
+  );
   showLayers(main, other);
-  if (!isDragging && changes === state.changes) state.used = { [main.method]: main.reply[main.method] };
+  if (!isDragging && changes === state.changes)
+    state.used = { [main.method]: main.reply[main.method] };
   if (!state.orbit) await findOrbit(scene, main.reply, signal);
   showState();
 });
@@ -80,7 +98,13 @@ function showState() {
   byId("reset-view").disabled = state.move === AT_REST;
   byId("editor").ariaInvalid = String(!scene.json);
 
-  const request = { scene, used, options: optionsFor(method), output: outputOf(buffer), shading: valueOf("shading") };
+  const request = {
+    scene,
+    used,
+    options: optionsFor(method),
+    output: outputOf(buffer),
+    shading: valueOf("shading"),
+  };
   const snippet = scene.json ? SNIPPETS[language](request) : "";
   if (snippet !== byId("snippet").value) {
     byId("snippet").value = snippet;
@@ -116,22 +140,38 @@ function setOption(key, value) {
   // An automatic radius brings its own bias, which would otherwise jump with the first step.
   const bias = valueOf("ssao.bias");
   const written = state.scene.json?.ssao?.bias ?? defaults.ssao.bias;
-  if (key === "ssao.radius" && key in changes && bias !== written) changes["ssao.bias"] ??= rounded(bias, 5);
+  if (key === "ssao.radius" && key in changes && bias !== written)
+    changes["ssao.bias"] ??= rounded(bias, 5);
   setChanges(changes);
 }
 
 // An edit wins over the control or the orbit that lay over the edited key.
-function editScene(library = state.scene.library, cameraIndex = state.scene.cameraIndex, start = {}) {
+function editScene(
+  library = state.scene.library,
+  cameraIndex = state.scene.cameraIndex,
+  start = {},
+) {
   const scene = new Scene(byId("editor").value, library, cameraIndex);
   const before = state.lastJson;
   state.lastJson = scene.json ?? before;
-  const isSame = (key) => JSON.stringify(valueAt(before, key)) === JSON.stringify(valueAt(state.lastJson, key));
+  const isSame = (key) =>
+    JSON.stringify(valueAt(before, key)) === JSON.stringify(valueAt(state.lastJson, key));
   const changes = Object.fromEntries(Object.entries(state.changes).filter(([key]) => isSame(key)));
   byId("cameras").replaceChildren(...scene.cameraNames.map((name) => new Option(name)));
   byId("cameras").selectedIndex = scene.cameraIndex;
   byId("camera-choice").hidden = scene.cameraNames.length === 0;
-  showList(byId("files"), library.files.filter((file) => !file.uri).map((file) => make("li", {}, file.name)));
-  update({ scene, changes, used: {}, orbit: null, move: isSame("camera") ? state.move : AT_REST, ...start });
+  showList(
+    byId("files"),
+    library.files.filter((file) => !file.uri).map((file) => make("li", {}, file.name)),
+  );
+  update({
+    scene,
+    changes,
+    used: {},
+    orbit: null,
+    move: isSame("camera") ? state.move : AT_REST,
+    ...start,
+  });
 }
 
 // The text and library behind each entry of the list, so that leaving a scene loses no edits.
@@ -139,7 +179,8 @@ const drafts = new Map();
 let openEntry = null;
 
 function openSelected() {
-  if (openEntry) drafts.set(openEntry, { text: byId("editor").value, library: state.scene.library });
+  if (openEntry)
+    drafts.set(openEntry, { text: byId("editor").value, library: state.scene.library });
   openEntry = byId("examples").selectedOptions[0];
   const { text, library } = drafts.get(openEntry);
   byId("editor").value = text;
@@ -157,7 +198,9 @@ function listScene(name, text, files) {
 async function openFiles(files) {
   const found = await sceneAmong(files);
   if (!found) {
-    const kept = state.scene.library.files.filter((old) => !files.some((file) => file.name === old.name));
+    const kept = state.scene.library.files.filter(
+      (old) => !files.some((file) => file.name === old.name),
+    );
     return editScene(new Library([...kept, ...files]));
   }
   listScene(found.name, found.text, files).selected = true;
@@ -166,7 +209,9 @@ async function openFiles(files) {
 
 function watchSource() {
   byId("examples").addEventListener("change", openSelected);
-  byId("cameras").addEventListener("change", ({ target }) => editScene(undefined, target.selectedIndex));
+  byId("cameras").addEventListener("change", ({ target }) =>
+    editScene(undefined, target.selectedIndex),
+  );
   let typing;
   byId("editor").addEventListener("input", () => {
     clearTimeout(typing);
@@ -190,7 +235,11 @@ function watchSource() {
 function watchCamera() {
   const reset = () => update({ move: AT_REST });
   const move = (yaw, pitch, zoom, isDragging = false) => {
-    const sum = { yaw: state.move.yaw + yaw, pitch: state.move.pitch + pitch, zoom: state.move.zoom * zoom };
+    const sum = {
+      yaw: state.move.yaw + yaw,
+      pitch: state.move.pitch + pitch,
+      zoom: state.move.zoom * zoom,
+    };
     update({ move: state.orbit?.limited(sum) ?? sum, isDragging });
   };
   watchOrbit({ move, reset, release: () => update({ isDragging: false }) });
@@ -205,14 +254,21 @@ async function start() {
   widgets = {
     ...makeControls(openapi, setOption),
     markMethod: makeSegments(byId("methods"), ao.enum, (method) => setOption("ao", method)),
-    markBuffer: makeSegments(byId("buffers"), outputs.items.enum.filter((name) => !name.includes(".")), (buffer) => update({ buffer })),
+    markBuffer: makeSegments(
+      byId("buffers"),
+      outputs.items.enum.filter((name) => !name.includes(".")),
+      (buffer) => update({ buffer }),
+    ),
     markLanguage: makeSegments(byId("languages"), Object.keys(SNIPPETS), (language) => {
       state.language = language;
       showState();
     }),
   };
   const other = byId("other-method");
-  other.append(new Option("No wipe", ""), ...ao.enum.map((name) => new Option(methodTitle(name), name)));
+  other.append(
+    new Option("No wipe", ""),
+    ...ao.enum.map((name) => new Option(methodTitle(name), name)),
+  );
   other.value = state.otherMethod;
   other.addEventListener("change", () => update({ otherMethod: other.value }));
   byId("reset-options").addEventListener("click", () => setChanges({}));

@@ -4,21 +4,31 @@ const add = (a, b) => a.map((value, i) => value + b[i]);
 const times = (a, factor) => a.map((value) => value * factor);
 const minus = (a, b) => add(a, times(b, -1));
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+const cross = (a, b) => [
+  a[1] * b[2] - a[2] * b[1],
+  a[2] * b[0] - a[0] * b[2],
+  a[0] * b[1] - a[1] * b[0],
+];
 const lengthOf = (a) => Math.hypot(...a);
 const unit = (a) => times(a, 1 / lengthOf(a));
 
 function turned(vector, axis, angle) {
   const along = times(axis, dot(axis, vector));
-  return add(along, add(times(minus(vector, along), Math.cos(angle)), times(cross(axis, vector), Math.sin(angle))));
+  return add(
+    along,
+    add(times(minus(vector, along), Math.cos(angle)), times(cross(axis, vector), Math.sin(angle))),
+  );
 }
 
 function poseOf(camera) {
-  const [right, down, forward, position] = [0, 1, 2, 3].map((i) => camera.pose.matrix.slice(0, 3).map((row) => row[i]));
+  const [right, down, forward, position] = [0, 1, 2, 3].map((i) =>
+    camera.pose.matrix.slice(0, 3).map((row) => row[i]),
+  );
   return { right, down, forward, position };
 }
 
-const fieldOfView = (camera, height) => rounded((360 / Math.PI) * Math.atan(height / 2 / camera.fy), 9);
+const fieldOfView = (camera, height) =>
+  rounded((360 / Math.PI) * Math.atan(height / 2 / camera.fy), 9);
 
 // The cheapest request that still reports a camera.
 const PROBE = { width: 1, height: 1, outputs: "depth", ao: "off" };
@@ -30,7 +40,9 @@ async function findPivot(scene, camera, signal) {
   const sights = [];
   for (const side of [right, down]) {
     const from = add(position, times(add(side, times(forward, -0.3)), 0.37 * camera.far));
-    sights.push(poseOf((await scene.render({ ...PROBE, "camera.position": from }, signal)).reply.camera));
+    sights.push(
+      poseOf((await scene.render({ ...PROBE, "camera.position": from }, signal)).reply.camera),
+    );
   }
   const [a, b] = sights;
   const normal = cross(a.forward, b.forward);
@@ -72,19 +84,25 @@ class Orbit {
     const turn = (vector) => turned(turned(vector, hinge, -pitch), up, yaw);
     const forward = turn(start.forward);
     const down = turn(start.down);
-    const position = add(pivot, times(turn(minus(start.position, pivot)), camera.ortho_height ? 1 : zoom));
+    const position = add(
+      pivot,
+      times(turn(minus(start.position, pivot)), camera.ortho_height ? 1 : zoom),
+    );
     const distance = this.distance * (camera.ortho_height ? 1 : zoom);
     const decimals = clamp(5 - Math.floor(Math.log10(distance)), 0, 20);
-    const short = (vector, places = decimals) => vector.map((value) => Number(value.toFixed(places)));
+    const short = (vector, places = decimals) =>
+      vector.map((value) => Number(value.toFixed(places)));
 
     const options = {
       "camera.position": short(position),
       "camera.look_at": short(add(position, times(forward, distance))),
     };
-    const isUpright = Math.abs(dot(cross(down, forward), this.sceneUp)) < 1e-5 && dot(down, this.sceneUp) < -0.01;
+    const isUpright =
+      Math.abs(dot(cross(down, forward), this.sceneUp)) < 1e-5 && dot(down, this.sceneUp) < -0.01;
     if (!isUpright || written.up) options["camera.up"] = short(times(down, -1), 6);
     // A fitted or adopted projection would change with the pose.
-    if (camera.ortho_height) options["camera.ortho_height"] = rounded(camera.ortho_height * zoom, 6);
+    if (camera.ortho_height)
+      options["camera.ortho_height"] = rounded(camera.ortho_height * zoom, 6);
     else if (!["fov_y_deg", "fx", "fy", "cx", "cy"].some((key) => key in written))
       options["camera.fov_y_deg"] = fieldOfView(camera, this.height);
     return options;

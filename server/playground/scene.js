@@ -24,7 +24,12 @@ function* placesOfFiles(holder) {
   if (!isObject(holder)) return;
   for (const key of ["file", "texture"]) yield [holder, key];
   for (const index of listOf(holder.faces).keys()) yield [holder.faces, index];
-  for (const inner of [holder.environment, holder.material, ...listOf(holder.objects), ...listOf(holder.children)])
+  for (const inner of [
+    holder.environment,
+    holder.material,
+    ...listOf(holder.objects),
+    ...listOf(holder.children),
+  ])
     yield* placesOfFiles(inner);
 }
 
@@ -69,7 +74,9 @@ class Scene {
     const written = parseObject(text);
     this.text = text;
     this.library = library;
-    this.cameraNames = written?.asset ? [] : listOf(written?.cameras).map((camera) => String(camera?.name));
+    this.cameraNames = written?.asset
+      ? []
+      : listOf(written?.cameras).map((camera) => String(camera?.name));
     this.cameraIndex = cameraIndex < this.cameraNames.length ? cameraIndex : 0;
     // Null if the text is no JSON object. The server then says what is wrong with it.
     this.json = withOneCamera(written, this.cameraIndex);
@@ -103,7 +110,8 @@ class Scene {
       try {
         return await postRender(await this.#body(), options, signal);
       } catch (error) {
-        const wasEvicted = error.code === "unknown_asset" && (await this.library.forget(listOf(error.ids)));
+        const wasEvicted =
+          error.code === "unknown_asset" && (await this.library.forget(listOf(error.ids)));
         if (!wasEvicted || round === UPLOAD_ROUNDS) throw error;
       }
     }

@@ -49,10 +49,12 @@ async function errorOf(response) {
 async function call(path, { headers, ...request } = {}) {
   for (let retries = 0; ; ) {
     const authorization = token ? { Authorization: `Bearer ${token}` } : {};
-    const response = await fetch(ROOT + path, { ...request, headers: { ...headers, ...authorization } })
-      .catch((error) => {
-        throw new ServerError({ message: `The request did not reach the server: ${error.message}` });
-      });
+    const response = await fetch(ROOT + path, {
+      ...request,
+      headers: { ...headers, ...authorization },
+    }).catch((error) => {
+      throw new ServerError({ message: `The request did not reach the server: ${error.message}` });
+    });
     if (response.ok) return response;
     const error = await errorOf(response);
     if (response.status === 503 && retries++ < BUSY_RETRIES) {
@@ -78,7 +80,9 @@ function queryOf(options) {
 }
 
 function timingsOf(response) {
-  const entries = (response.headers.get("Server-Timing") ?? "").matchAll(/([^\s,;]+)[^,]*?;\s*dur=([\d.]+)/g);
+  const entries = (response.headers.get("Server-Timing") ?? "").matchAll(
+    /([^\s,;]+)[^,]*?;\s*dur=([\d.]+)/g,
+  );
   return [...entries].map(([, name, milliseconds]) => [name, Number(milliseconds)]);
 }
 
@@ -86,7 +90,12 @@ function timingsOf(response) {
 async function postRender(body, options, signal) {
   const start = performance.now();
   const headers = { Accept: "multipart/form-data" };
-  const response = await call(`v1/render?${queryOf(options)}`, { method: "POST", body, headers, signal });
+  const response = await call(`v1/render?${queryOf(options)}`, {
+    method: "POST",
+    body,
+    headers,
+    signal,
+  });
   const [reply, file] = (await response.formData()).values();
   const timings = [...timingsOf(response), ["round trip", performance.now() - start]];
   return { reply: JSON.parse(await reply.text()), file, timings };

@@ -16,7 +16,8 @@ function portable(scene) {
 function asCurl({ scene, options, output }) {
   const { json, names } = portable(scene);
   const query = queryOf(options);
-  const part = (name) => `-F ${shellWord(`file=@${curlFormWord(`./${name}`)};filename=${curlFormWord(name)}`)}`;
+  const part = (name) =>
+    `-F ${shellWord(`file=@${curlFormWord(`./${name}`)};filename=${curlFormWord(name)}`)}`;
   const lines = [
     `curl --fail-with-body -o ${output}`,
     ...(token ? ['-H "Authorization: Bearer $OVERCAST_TOKEN"'] : []),
@@ -38,13 +39,23 @@ function nested(options) {
 
 function asPython({ scene, options, output }) {
   const { json, names } = portable(scene);
-  const files = names.length ? { files: Object.fromEntries(names.map((name) => [name, name])) } : {};
+  const files = names.length
+    ? { files: Object.fromEntries(names.map((name) => [name, name])) }
+    : {};
   const keywords = Object.entries({ ...nested(options), outputs: [output], ...files });
-  const headers = token ? ', headers={"Authorization": "Bearer " + os.environ["OVERCAST_TOKEN"]}' : "";
+  const headers = token
+    ? ', headers={"Authorization": "Bearer " + os.environ["OVERCAST_TOKEN"]}'
+    : "";
   // The client gives NPY as an array.
   const [buffer, format] = output.split(".");
-  const saving = format === "npy" ? `np.save("${output}", frame.${buffer})` : `Path("${output}").write_bytes(frame.files["${output}"])`;
-  const standard = [...(token ? ["import os"] : []), ...(format === "npy" ? [] : ["from pathlib import Path"])];
+  const saving =
+    format === "npy"
+      ? `np.save("${output}", frame.${buffer})`
+      : `Path("${output}").write_bytes(frame.files["${output}"])`;
+  const standard = [
+    ...(token ? ["import os"] : []),
+    ...(format === "npy" ? [] : ["from pathlib import Path"]),
+  ];
   return [
     ...(standard.length ? [...standard, ""] : []),
     ...(format === "npy" ? ["import numpy as np"] : []),
@@ -62,21 +73,28 @@ function asPython({ scene, options, output }) {
 }
 
 // Drake sends the geometry and the camera itself, and no side files.
-const NOT_FOR_DRAKE = /^(objects|ground|cameras?|width|height|outputs|depth|bake|time|animation|scene|up_axis|compare|environment\.(file|faces))($|\.)/;
+const NOT_FOR_DRAKE =
+  /^(objects|ground|cameras?|width|height|outputs|depth|bake|time|animation|scene|up_axis|compare|environment\.(file|faces))($|\.)/;
 
 function asDrake({ scene, options, used, shading }) {
   const written = scene.json.asset ? {} : scene.json;
   const flat = Object.entries(written).flatMap(([key, value]) =>
-    isObject(value) ? Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item]) : [[key, value]]);
+    isObject(value)
+      ? Object.entries(value).map(([inner, item]) => [`${key}.${inner}`, item])
+      : [[key, value]],
+  );
   const all = { shading, ...Object.fromEntries(flat), ...options };
   // An automatic radius would follow Drake's scene, not this one.
-  for (const key of ["ssao.radius", "ssao.bias"]) if (used.ssao) all[key] = rounded(valueAt(used, key), 5);
+  for (const key of ["ssao.radius", "ssao.bias"])
+    if (used.ssao) all[key] = rounded(valueAt(used, key), 5);
   const lacksSky = "environment.file" in all || "environment.faces" in all;
   if (lacksSky && all.background === "environment") delete all.background;
   const kept = Object.entries(all).filter(([key]) => !NOT_FOR_DRAKE.test(key));
   return [
     "# Part of a CameraConfig. Drake supplies the geometry, the camera and the size.",
-    ...(all.shading === "pbr" ? ["# Without shading=pbr, it keeps the look of RenderEngineVtk."] : []),
+    ...(all.shading === "pbr"
+      ? ["# Without shading=pbr, it keeps the look of RenderEngineVtk."]
+      : []),
     ...(lacksSky ? ["# Drake sends no environment: name it in the server's config."] : []),
     ...(token ? ["# Replace $OVERCAST_TOKEN with the token, percent-encoded."] : []),
     "renderer_name: overcast",

@@ -63,7 +63,16 @@ function watchWipe() {
     if (divider.hasPointerCapture(event.pointerId)) set((100 * (event.clientX - left)) / width);
   });
   const by = (step) => () => set(percent + step);
-  onKeys(divider, { ArrowLeft: by(-2), ArrowDown: by(-2), ArrowRight: by(2), ArrowUp: by(2), PageDown: by(-10), PageUp: by(10), Home: by(-100), End: by(100) });
+  onKeys(divider, {
+    ArrowLeft: by(-2),
+    ArrowDown: by(-2),
+    ArrowRight: by(2),
+    ArrowUp: by(2),
+    PageDown: by(-10),
+    PageUp: by(10),
+    Home: by(-100),
+    End: by(100),
+  });
 }
 
 // Calls `move(yaw, pitch, zoom, isDragging)` with each step, `release()` after a drag, and `reset()`.
@@ -89,7 +98,10 @@ function watchOrbit({ move, release, reset }) {
     else move((last.x - x) * radiansPerPixel, (y - last.y) * radiansPerPixel, 1, true);
   });
   for (const ending of ["pointerup", "pointercancel"])
-    surface.addEventListener(ending, (event) => pointers.delete(event.pointerId) && !pointers.size && release());
+    surface.addEventListener(
+      ending,
+      (event) => pointers.delete(event.pointerId) && !pointers.size && release(),
+    );
 
   const onWheel = (event) => {
     event.preventDefault();
@@ -100,9 +112,18 @@ function watchOrbit({ move, release, reset }) {
   byId("stage").addEventListener("wheel", onWheel, { passive: false });
 
   const STEP = Math.PI / 36;
-  const by = (yaw, pitch, zoom = 1) => () => move(yaw, pitch, zoom);
+  const by =
+    (yaw, pitch, zoom = 1) =>
+    () =>
+      move(yaw, pitch, zoom);
   onKeys(surface, {
-    ArrowLeft: by(STEP, 0), ArrowRight: by(-STEP, 0), ArrowUp: by(0, -STEP), ArrowDown: by(0, STEP),
-    "+": by(0, 0, 0.9), "=": by(0, 0, 0.9), "-": by(0, 0, 1 / 0.9), Home: reset,
+    ArrowLeft: by(STEP, 0),
+    ArrowRight: by(-STEP, 0),
+    ArrowUp: by(0, -STEP),
+    ArrowDown: by(0, STEP),
+    "+": by(0, 0, 0.9),
+    "=": by(0, 0, 0.9),
+    "-": by(0, 0, 1 / 0.9),
+    Home: reset,
   });
 }
