@@ -67,6 +67,10 @@ class File:
         if "model" in what:
             self.view.show_gltf(self.model)
 
+    def unload(self) -> None:
+        if "model" in self.reloads:
+            self.view.renderer.RemoveAllViewProps()
+
     def png(self, frame: int) -> bytes:
         self.load(self.reloads)
         return self.view.png(frame)

@@ -19,9 +19,17 @@ def png_of(picture: Picture) -> bytes:
     return file.getvalue()
 
 
+def pixels_of(png: bytes) -> Picture:
+    return np.asarray(Image.open(io.BytesIO(png)))
+
+
+def differing_values(png: bytes, other: bytes) -> int:
+    return 0 if png == other else int((pixels_of(png) != pixels_of(other)).sum())
+
+
 def levels(png: bytes) -> Picture:
     """The first channel, from 0 to 1."""
-    return np.asarray(Image.open(io.BytesIO(png)).getchannel(0)) / 255
+    return np.atleast_3d(pixels_of(png))[..., 0] / 255
 
 
 def rms(difference: Picture) -> float:

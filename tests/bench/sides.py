@@ -92,6 +92,8 @@ def serve_peer(name: str, arguments: Sequence[Any], pipe: Connection) -> None:
     pipe.send("ready")
     while True:
         method, frame = pipe.recv()
+        if hasattr(renderer, "unload"):
+            renderer.unload()
         start = time.perf_counter()
         result = getattr(renderer, method)(frame)
         pipe.send(time.perf_counter() - start if method == "draw" else result)
@@ -101,6 +103,7 @@ def serve_peer(name: str, arguments: Sequence[Any], pipe: Connection) -> None:
 def peer(name: str, *arguments: Any) -> Iterator[Side]:
     """Runs MODULE.CLASS(*arguments), which has draw(frame) and png(frame), and times itself.
 
+    Its unload(), if it has one, runs untimed before each frame.
     In its own process its memory can be read, and Drake's VTK never meets the wheel's.
     """
     context = multiprocessing.get_context("spawn")

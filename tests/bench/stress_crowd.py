@@ -9,6 +9,7 @@ from statistics import median
 
 from checks import ROUTE, Finding, capped_server
 from lean_client import Client, Refusal, Upload, post_once
+from pictures import differing_values
 from shot import VGA
 from usage import peak_megabytes
 
@@ -28,13 +29,18 @@ def probe(url: str, pipe: Connection) -> None:
     pipe.send(seconds)
 
 
+def verdict(png: bytes, truth: bytes) -> str:
+    count = differing_values(png, truth)
+    return f"WRONG in {count:,} values" if count else "correct"
+
+
 def check(upload: Upload, is_quick: bool) -> Finding:
     def keep_asking(number: int) -> Counter[str]:
         answers: Counter[str] = Counter()
         while not answers or time.perf_counter() < end:
             try:
                 body = post_once(server.url, ROUTE, upload, VGA.options(number % VIEWS)).body
-                answers["correct" if body == truths[number % VIEWS] else "WRONG"] += 1
+                answers[verdict(body, truths[number % VIEWS])] += 1
             except Refusal as refusal:
                 answers[f"status {refusal.status}"] += 1
                 time.sleep(PAUSE_AFTER_503_SECONDS)

@@ -8,7 +8,7 @@ import scenes
 import uploads
 from checks import ROUTE, Finding, capped_server
 from lean_client import Client, Options, Refusal, glb_upload, json_upload, multipart_upload
-from pictures import png_of
+from pictures import differing_values, png_of
 from shot import SMALL
 from trimesh import creation
 from usage import peak_megabytes, resident_megabytes
@@ -78,7 +78,7 @@ def check(is_quick: bool) -> Finding:
             if (number + 1) % (count // SAMPLES) == 0:
                 resident.append(resident_megabytes(server.pid))
         has_evicted = is_evicted(client, asset)
-        is_same = client.post(ROUTE, tabletop, SMALL.options(0)).body == first
+        is_same = not differing_values(client.post(ROUTE, tabletop, SMALL.options(0)).body, first)
         peak = peak_megabytes(server.pid)
     _, early, _, late = np.reshape(resident, (4, -1)).mean(axis=1)
     outcome = (

@@ -60,7 +60,6 @@ class View:
         self.renderer.SetPass(self.chain)
 
     def show_gltf(self, file: Path) -> None:
-        self.renderer.RemoveAllViewProps()
         importer = vtkGLTFImporter(file_name=str(file), render_window=self.window)
         if not importer.Update():
             raise RuntimeError(f"VTK cannot read {file}")
