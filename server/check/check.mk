@@ -4,3 +4,7 @@ OBJECTS += $(FLIP_AVX2)
 $(BUILD)/overcast $(BUILD)/run-tests: $(FLIP_AVX2)
 
 $(BUILD)/server/check/report.o: server/check/report.css server/check/report.js
+
+.PHONY: drift
+drift: $(VENV)/installed ready
+	$(IN_VENV) tests/bench/drift.py

@@ -12,7 +12,7 @@ static void put_element(FILE *out, const char *opening, const char *text, const 
 }
 
 static void put_measures(FILE *out, const struct measures *m) {
-    fprintf(out, "%zu differing pixels, largest error %d, RMSE %.3g", m->differing_pixels,
+    fprintf(out, "%zu differing pixels, largest error %d, RMSE %.5g", m->differing_pixels,
             m->max_error, m->rmse);
     if (is_set(m->flip_mean))
         fprintf(out, ", mean FLIP %.3g", m->flip_mean);

@@ -33,24 +33,26 @@ def clutter(seed: int, count: int, **material: Any) -> list[Scene]:
     things = []
     for index in range(count):
         x, y, r, turn = random.uniform((-1.3, 0.35, 0.05, 0), (0.6, 1.3, 0.16, 90))
-        shape, keys = [
+        shapes: list[tuple[str, Scene]] = [
             ("box", {"size": 2 * r}),
             ("sphere", {"radius": r}),
             ("cone", {"radius": r, "length": 2 * r}),
             ("cylinder", {"radius": r, "length": 2 * r}),
             ("ellipsoid", {"radii": [r / 2, 1.5 * r, r]}),
-        ][index % 5]
+        ]
+        shape, keys = shapes[index % 5]
         color = random.uniform(0.2, 0.9, 3).round(2)
         things.append(thing(shape, (x, y, r), color, material, rpy_deg=[0, 0, turn], **keys))
     return things
 
 
 def scene(seed: int, others: Any = None, floor: Any = (), **options: Any) -> Scene:
-    shape, keys = [
+    shapes: list[tuple[str, Scene]] = [
         ("box", {"size": 0.3, "rpy_deg": [0, 0, 7 * seed]}),
         ("sphere", {"radius": 0.15}),
         ("cylinder", {"radius": 0.12, "length": 0.3}),
-    ][seed % 3]
+    ]
+    shape, keys = shapes[seed % 3]
     objects = [
         thing(shape, (-0.2, -0.1, 0.15), (0.75, 0.3 + 0.02 * seed, 0.25), **keys),
         thing("sphere", (0.1, -0.55, 0.01), (0.6, 0.6, 0.62), radius=0.01),  # 5 pixels across
