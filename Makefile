@@ -15,7 +15,7 @@ LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) $(EMBREE) -lmeshoptimizer -ldra
 SOURCES = $(shell find renderer api -name '*.c')
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o
+OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o $(BUILD)/renderer/vector/vector-avx512.o
 endif
 SERVER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(shell find server -name '*.c'))
 
@@ -36,6 +36,10 @@ $(BUILD)/%.o: %.cc Makefile
 $(BUILD)/%-avx2.o: %.c Makefile
 	@echo CC $< for AVX2
 	@$(COMPILE) -mavx2
+
+$(BUILD)/%-avx512.o: %.c Makefile
+	@echo CC $< for AVX-512
+	@$(COMPILE) -mavx512f -mavx512dq -mavx512vl -mavx512bw
 
 $(BUILD)/api/import/child.o: OWN_FLAGS += $(ASSIMP_FLAGS)
 $(BUILD)/renderer/gl/program.o: $(wildcard shaders/*)

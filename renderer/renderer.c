@@ -8,11 +8,15 @@
 
 enum { SHADOW_CACHE_BYTES = 64 << 20 };
 
-static const struct vector_code *best_vector_code(void) {
+static const struct vector_code *choose_vector_code(enum kernels kernels) {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
+    // Every CPU with VBMI2 has the parts that we use, and runs them without slowing its clock.
+    if (kernels < KERNELS_AVX2 && __builtin_cpu_supports("avx512vbmi2"))
+        return &vector_code_avx512;
+    if (kernels < KERNELS_PORTABLE && __builtin_cpu_supports("avx2"))
         return &vector_code_avx2;
 #endif
+    (void)kernels;
     return &vector_code_portable;
 }
 
@@ -23,8 +27,7 @@ bool renderer_open(struct renderer *renderer, struct renderer_setup setup, char 
         (struct renderer){.device = device_open(setup.device, cores, problem, problem_size)};
     if (!renderer->device)
         return false;
-    renderer->vector =
-        setup.kernels == KERNELS_PORTABLE ? &vector_code_portable : best_vector_code();
+    renderer->vector = choose_vector_code(setup.kernels);
     renderer->uses_shaders = setup.kernels == KERNELS_SHADERS ||
                              (setup.kernels == KERNELS_AUTO && !renderer->device->is_cpu);
     renderer->cache = cache_create(setup.cache_bytes);

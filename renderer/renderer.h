@@ -9,7 +9,7 @@
 #include "renderer/scene/view.h"
 
 // Where the screen passes run.
-enum kernels { KERNELS_AUTO, KERNELS_SHADERS, KERNELS_VECTOR, KERNELS_PORTABLE };
+enum kernels { KERNELS_AUTO, KERNELS_SHADERS, KERNELS_VECTOR, KERNELS_AVX2, KERNELS_PORTABLE };
 
 struct renderer_setup {
     int device; // see DEVICE_AUTO

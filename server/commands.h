@@ -23,8 +23,8 @@ struct command {
     bool (*run)(struct invocation *invocation);
 };
 
-extern const struct command serve_command, render_command, bake_command;
-__attribute__((weak)) extern const struct command compare_command, check_command;
+extern const struct command serve_command, render_command, bake_command, compare_command,
+    check_command;
 
 // Reads the config file, the environment, flags and OPTION=VALUE words from what follows the
 // command's name.

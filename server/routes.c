@@ -185,8 +185,6 @@ static const struct route routes[] = {
 bool route_find(struct exchange *exchange, const char *method, const char *path) {
     struct suggestion suggestion = {.typed = path};
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++) {
-        if (!route->answer)
-            continue;
         size_t length = strlen(route->path);
         bool has_tail = length > 1 && route->path[length - 1] == '/';
         if (has_tail ? strncmp(path, route->path, length) != 0 : !text_equals(path, route->path)) {

@@ -38,8 +38,8 @@ struct route {
     bool is_public; // it tells no secret and does no work, so anyone may ask
 };
 
-__attribute__((weak)) bool answer_compare(struct exchange *exchange);
-__attribute__((weak)) bool answer_playground(struct exchange *exchange);
+bool answer_compare(struct exchange *exchange);
+bool answer_playground(struct exchange *exchange);
 
 // Sets the route and the tail. With the wrong method it sets them and fails.
 bool route_find(struct exchange *exchange, const char *method, const char *path);

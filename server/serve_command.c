@@ -49,11 +49,9 @@ static bool warm_workers(struct service *service, struct error *error) {
         (struct warm_up){.service = service, .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
     pthread_barrier_init(&warm_up.everyone, NULL, (unsigned)service->worker_count + 1);
     for (int i = 0; i < service->worker_count; i++)
-        while (!pool_submit(service->workers, warm_worker, &warm_up, INT_MAX))
+        while (!pool_submit(service->workers, warm_worker, &warm_up))
             sched_yield();
     pthread_barrier_wait(&warm_up.everyone);
-    while (pool_pending(service->workers) > 0)
-        sched_yield();
     return !failed(error);
 }
 

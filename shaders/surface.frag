@@ -1,21 +1,7 @@
 // Evaluates a material into the G-buffer. llvmpipe runs both sides of an `if`, so each feature is a
 // define.
 
-layout(location = 10) uniform vec4 factors[5];
-#define COLOR_FACTOR factors[0]
-#define EMISSION_FACTOR factors[1].rgb
-#define TRANSMISSION_FACTOR factors[1].a
-#define METALLIC_FACTOR factors[2].x
-#define ROUGHNESS_FACTOR factors[2].y
-#define KIND factors[2].z
-#define LABEL factors[2].w
-#define LEAST_ALPHA factors[3].x
-#define ALPHA_LIMIT factors[3].y
-#define NORMAL_SCALE factors[3].z
-#define OCCLUSION_STRENGTH factors[3].w
-#define SPECULAR_FACTOR factors[4].rgb
-#define FORCED_ALPHA factors[4].a
-
+layout(location = 0) uniform vec4 factors[5];
 layout(binding = FIRST_MAP_UNIT) uniform sampler2D maps[6];
 
 #if NORMALS
@@ -30,11 +16,14 @@ in vec4 vertex_color;
 #if NORMAL_MAP
 in vec4 camera_tangent;
 #endif
+#if PLAIN && (COLORS || LABELS)
+flat in ivec4 plain_words;
+#endif
 
 #if MOVED_UVS
 in vec2 second_uv;
 // For each map: the two rows of its transform, the first with its UV set in w.
-layout(location = 15) uniform vec4 uv_rows[12];
+layout(location = 5) uniform vec4 uv_rows[12];
 
 vec2 uv_of(int slot) {
     vec3 uv = vec3(uv_rows[2 * slot].w > 0 ? second_uv : first_uv, 1);
@@ -76,13 +65,8 @@ void main() {
     color *= vertex_color;
 #endif
 
-    Surface s;
+    Surface s = SURFACE_OF_FACTORS;
     s.color = color.rgb;
-    s.metallic = METALLIC_FACTOR;
-    s.roughness = ROUGHNESS_FACTOR;
-    s.emission = EMISSION_FACTOR;
-    s.occlusion = 1;
-    s.kind = KIND;
     vec4 finish = vec4(1);
 #if METALLIC_ROUGHNESS_MAP
     finish = sample_map(1);
@@ -118,15 +102,20 @@ void main() {
     vec3 t = unit3(camera_tangent.xyz - n * dot(n, camera_tangent.xyz));
     shading_normal_out = pack_normal(side * (bump.x * t + bump.y * sign(camera_tangent.w) * cross(n, t) + bump.z * n));
 #endif
+#if PLAIN && (COLORS || LABELS)
+    ivec4 words = plain_words;
+#else
+    ivec4 words = ivec4(pack_color(s.color), pack_material(s), pack_radiance(s.emission), LABEL);
+#endif
 #if COLORS
-    color_out = pack_color(s.color);
-    material_out = pack_material(s);
+    color_out = words.x;
+    material_out = words.y;
 #endif
 #if EMISSION
-    emission_out = pack_radiance(s.emission);
+    emission_out = words.z;
 #endif
 #if LABELS
-    label_out = int(LABEL);
+    label_out = words.w;
 #endif
 
 #if MASKED

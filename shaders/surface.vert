@@ -7,9 +7,14 @@ layout(location = 3) in vec2 uv1;
 layout(location = 4) in vec4 color;
 layout(location = 5) in vec4 tangent;
 
-// Rows of matrices: to clip space (4), for normals (3) and for tangents (3). The last row's w is -1
-// if they mirror.
-layout(location = 0) uniform vec4 placement[10];
+// Once for each instance: rows of matrices, and then either more rows or a plain material.
+layout(location = 6) in vec4 to_clip[4];
+layout(location = 10) in vec4 for_normals[3];
+#if PLAIN
+layout(location = 13) in vec4 factors[3];
+#else
+layout(location = 13) in vec4 for_tangents[3]; // the last w is -1 if they mirror
+#endif
 
 invariant gl_Position;
 
@@ -28,16 +33,23 @@ out vec4 vertex_color;
 #if NORMAL_MAP
 out vec4 camera_tangent;
 #endif
+#if PLAIN && (COLORS || LABELS)
+flat out ivec4 plain_words;
+#endif
 
-vec3 turn(int row, vec3 v) {
-    return vec3(dot(placement[row].xyz, v), dot(placement[row + 1].xyz, v), dot(placement[row + 2].xyz, v));
-}
+#define turn(rows, v) vec3(dot(rows[0].xyz, v), dot(rows[1].xyz, v), dot(rows[2].xyz, v))
 
 void main() {
     vec4 p = vec4(position, 1);
-    gl_Position = vec4(dot(placement[0], p), dot(placement[1], p), dot(placement[2], p), dot(placement[3], p));
+    gl_Position = vec4(dot(to_clip[0], p), dot(to_clip[1], p), dot(to_clip[2], p), dot(to_clip[3], p));
 #if NORMALS
-    camera_normal = turn(4, normal);
+    camera_normal = turn(for_normals, normal);
+#endif
+#if PLAIN && COLORS
+    Surface s = SURFACE_OF_FACTORS;
+    plain_words = ivec4(pack_color(s.color), pack_material(s), EMISSION != 0 ? pack_radiance(s.emission) : 0, LABEL);
+#elif PLAIN && LABELS
+    plain_words = ivec4(0, 0, 0, LABEL);
 #endif
 #if MAPS
     first_uv = uv0;
@@ -49,6 +61,6 @@ void main() {
     vertex_color = color;
 #endif
 #if NORMAL_MAP
-    camera_tangent = vec4(turn(7, tangent.xyz), tangent.w * placement[9].w);
+    camera_tangent = vec4(turn(for_tangents, tangent.xyz), tangent.w * for_tangents[2].w);
 #endif
 }

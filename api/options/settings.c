@@ -26,8 +26,10 @@ static const struct field settings_fields[] = {
      .help = "How long new requests are still served after SIGTERM, while /readyz says no"},
     {KEY(device, TEXT), .otherwise = "auto",
      .help = "auto (a GPU if there is one), cpu, gpu, or an index into EGL's devices"},
-    {KEY(kernels, CHOICE), CHOICES("auto", "shaders", "vector", "portable"), DEFAULT(KERNELS_AUTO),
-     .help = "Screen passes run as shaders on a GPU and else as vector code; portable avoids AVX2"},
+    {KEY(kernels, CHOICE), CHOICES("auto", "shaders", "vector", "avx2", "portable"),
+     DEFAULT(KERNELS_AUTO),
+     .help = "Screen passes run as shaders on a GPU and else as vector code, which avx2 and "
+             "portable keep to narrower instructions"},
     {KEY(cache_mb, INTEGER), FROM(0, 1 << 22), DEFAULT(1024),
      .help = "MiB of meshes, textures and assets to keep, with their copies in GL"},
     {KEY(asset_dir, TEXT),

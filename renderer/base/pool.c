@@ -31,7 +31,6 @@ struct pool {
     struct job_list queue;
     SLIST_HEAD(, thread) idle; // a stack: the thread that ran last has the warmest caches
     void (*on_exit)(void);
-    int pending;
     bool stopping;
     int thread_count;
     struct thread threads[];
@@ -69,7 +68,6 @@ static void run_queued(struct pool *pool, struct job *job) {
     pthread_mutex_unlock(&pool->lock);
     job->task(job->argument, 0);
     pthread_mutex_lock(&pool->lock);
-    pool->pending--;
 }
 
 static void *thread_main(void *argument) {
@@ -150,24 +148,14 @@ bool pool_for(struct pool *pool, int count, pool_task *task, void *argument,
     return job.count == count;
 }
 
-bool pool_submit(struct pool *pool, pool_task *task, void *argument, int queue_limit) {
+bool pool_submit(struct pool *pool, pool_task *task, void *argument) {
+    struct job *job = malloc(sizeof *job);
+    if (!job)
+        return false;
+    *job = (struct job){.task = task, .argument = argument};
     pthread_mutex_lock(&pool->lock);
-    bool has_room = pool->pending - pool->thread_count < queue_limit;
-    struct job *job = has_room ? malloc(sizeof *job) : NULL;
-    bool accepted = job != NULL;
-    if (accepted) {
-        *job = (struct job){.task = task, .argument = argument};
-        TAILQ_INSERT_TAIL(&pool->queue, job, link);
-        pool->pending++;
-        wake(pool, 1);
-    }
+    TAILQ_INSERT_TAIL(&pool->queue, job, link);
+    wake(pool, 1);
     pthread_mutex_unlock(&pool->lock);
-    return accepted;
-}
-
-int pool_pending(struct pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    int pending = pool->pending;
-    pthread_mutex_unlock(&pool->lock);
-    return pending;
+    return true;
 }

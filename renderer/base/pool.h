@@ -17,8 +17,5 @@ void pool_destroy(struct pool *pool);
 bool pool_for(struct pool *pool, int count, pool_task *task, void *argument,
               const struct deadline *deadline);
 
-// Queues task(argument, 0). False when `queue_limit` tasks are waiting for a thread already.
-bool pool_submit(struct pool *pool, pool_task *task, void *argument, int queue_limit);
-
-// Tasks that were submitted and have not finished.
-int pool_pending(struct pool *pool);
+// Queues task(argument, 0). False when memory has run out.
+bool pool_submit(struct pool *pool, pool_task *task, void *argument);

@@ -9,6 +9,21 @@ enum { COLOR_ATTACHMENTS = 8, KEPT_TARGET_PIXELS = 3840 * 2160 };
 
 static _Thread_local struct context *current;
 
+static void describe_vertices(GLuint arrays, GLuint instance_buffer) {
+    enum { INSTANCE_BINDING = ATTRIBUTE_COUNT, ROW_BYTES = 4 * sizeof(float) };
+    for (GLuint a = 0; a < ATTRIBUTE_COUNT; a++)
+        glVertexArrayAttribFormat(arrays, a, attribute_floats[a], GL_FLOAT, false, 0);
+    for (GLuint row = 0; row < sizeof(struct instance) / ROW_BYTES; row++) {
+        glVertexArrayAttribFormat(arrays, ATTRIBUTE_COUNT + row, 4, GL_FLOAT, false,
+                                  row * ROW_BYTES);
+        glVertexArrayAttribBinding(arrays, ATTRIBUTE_COUNT + row, INSTANCE_BINDING);
+        glEnableVertexArrayAttrib(arrays, ATTRIBUTE_COUNT + row);
+    }
+    glVertexArrayBindingDivisor(arrays, INSTANCE_BINDING, 1);
+    glVertexArrayVertexBuffer(arrays, INSTANCE_BINDING, instance_buffer, 0,
+                              sizeof(struct instance));
+}
+
 struct context *context_of_thread(struct device *device) {
     if (current && current->generation == device->generation)
         return current;
@@ -24,12 +39,12 @@ struct context *context_of_thread(struct device *device) {
     glCreateFramebuffers(1, &context->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, context->framebuffer);
     glCreateBuffers(1, &context->index_buffer);
+    glCreateBuffers(1, &context->instance_buffer);
     glCreateBuffers(1, &context->uniform_buffer);
     glCreateBuffers(1, &context->table_buffer);
     glCreateVertexArrays(1, &context->empty_arrays);
     glCreateVertexArrays(1, &context->mesh_arrays);
-    for (GLuint a = 0; a < ATTRIBUTE_COUNT; a++)
-        glVertexArrayAttribFormat(context->mesh_arrays, a, attribute_floats[a], GL_FLOAT, false, 0);
+    describe_vertices(context->mesh_arrays, context->instance_buffer);
     glClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     glDepthFunc(GL_GREATER);
     glCreateQueries(GL_ANY_SAMPLES_PASSED, 1, &context->query);
@@ -52,8 +67,8 @@ void context_release_thread(void) {
     for (int i = 0; i < SCREEN_PASS_COUNT; i++)
         glDeleteProgram(current->screen_programs[i]);
     glDeleteSamplers(SAMPLER_VARIANTS, current->samplers);
-    glDeleteBuffers(
-        3, (GLuint[]){current->index_buffer, current->uniform_buffer, current->table_buffer});
+    glDeleteBuffers(4, (GLuint[]){current->index_buffer, current->instance_buffer,
+                                  current->uniform_buffer, current->table_buffer});
     device_leave(current->device, current->egl);
     free(current);
     current = NULL;

@@ -9,6 +9,14 @@
 
 enum { SURFACE_PROGRAMS = 128, SAMPLER_VARIANTS = 3 * 3 * 3 * 2 * 2, TARGET_SIZES = 4 };
 
+// What surface.vert reads once for each copy of a mesh.
+struct instance {
+    float to_clip[4][4], for_normals[3][4];
+    union {
+        float factors[3][4], for_tangents[3][4];
+    };
+};
+
 // Textures for the planes of one size, each made when first needed.
 struct targets {
     int width, height;
@@ -20,7 +28,7 @@ struct context {
     EGLContext egl;
     unsigned generation; // the device's, when this was made
     GLuint framebuffer, mesh_arrays, empty_arrays;
-    GLuint index_buffer, uniform_buffer, table_buffer;
+    GLuint index_buffer, instance_buffer, uniform_buffer, table_buffer;
     struct targets targets[TARGET_SIZES]; // the current size first
     struct {
         unsigned variant;

@@ -20,6 +20,7 @@ EMBED(shade_source, "shaders/shade.glsl");
 EMBED(fxaa_source, "shaders/fxaa.glsl");
 EMBED(sensors_source, "shaders/sensors.glsl");
 EMBED(bent_source, "shaders/bent.glsl");
+EMBED(factors_source, "shaders/factors.glsl");
 EMBED(surface_vertex_source, "shaders/surface.vert");
 EMBED(surface_fragment_source, "shaders/surface.frag");
 EMBED(screen_vertex_source, "shaders/screen.vert");
@@ -33,7 +34,8 @@ enum { MAX_SOURCES = 20 };
 static const struct {
     const char *vertex[MAX_SOURCES], *fragment[MAX_SOURCES];
 } sources[] = {
-    [PROGRAM_SURFACE] = {{surface_vertex_source}, {SHARED_SOURCES, surface_fragment_source}},
+    [PROGRAM_SURFACE] = {{SHARED_SOURCES, factors_source, surface_vertex_source},
+                         {SHARED_SOURCES, factors_source, surface_fragment_source}},
     [PROGRAM_SCREEN] = {{screen_vertex_source},
                         {SHARED_SOURCES, linear_depth_source, tone_source, environment_source,
                          lighting_source, blur_source, ssao_source, shadow_source, shade_source,

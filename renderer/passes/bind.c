@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PLACEMENT_LOCATION = 0, FACTORS_LOCATION = 10, UV_ROWS_LOCATION = 15 };
+enum { FACTORS_LOCATION = 0, FACTOR_ROWS = 5, UV_ROWS_LOCATION = FACTOR_ROWS };
 
 static bool same_map(const struct map *a, const struct map *b) {
     return a->texture == b->texture && a->uv_set == b->uv_set && !a->is_moved && !b->is_moved &&
            a->sampler.wrap_u == b->sampler.wrap_u && a->sampler.wrap_v == b->sampler.wrap_v;
 }
 
-static unsigned variant_of(const struct draw *draw, unsigned features) {
+unsigned variant_of(const struct draw *draw, unsigned features) {
     const struct material *material = draw->item->material;
     const struct mesh *mesh = draw->item->mesh;
     if (draw->alphas.least > 0)
@@ -45,7 +45,9 @@ static unsigned variant_of(const struct draw *draw, unsigned features) {
     if (colors)
         features |= (packs_occlusion ? FEATURE_PACKED_OCCLUSION : 0) |
                     (material->is_specular_glossiness ? FEATURE_SPECULAR_GLOSSINESS : 0);
-    return features;
+    bool is_plain =
+        !(features & ~(FEATURE_NORMALS | FEATURE_COLORS | FEATURE_EMISSION | FEATURE_LABELS));
+    return features | (is_plain ? FEATURE_PLAIN : 0);
 }
 
 static GLuint program_of(struct context *context, unsigned variant) {
@@ -97,64 +99,80 @@ static bool bind_maps(struct frame *frame, const struct material *material, unsi
     return true;
 }
 
-static void set_factors(const struct frame *frame, const struct draw *draw) {
+struct factors {
+    float rows[FACTOR_ROWS][4];
+};
+
+static struct factors factors_of(const struct frame *frame, const struct draw *draw) {
     const struct material *m = draw->item->material;
     bool unlit = m->unlit || !draw->item->mesh->has_normals;
     float kind = m->is_ground ? MATERIAL_GROUND : unlit ? MATERIAL_UNLIT : MATERIAL_LIT;
-    float factors[5][4] = {
+    struct factors factors = {{
         {m->color[0], m->color[1], m->color[2], m->color[3]},
         {m->emission[0], m->emission[1], m->emission[2], m->transmission},
         {m->metallic, m->roughness, kind, (float)draw->item->label},
         {draw->alphas.least, draw->alphas.limit, m->normal_scale, m->occlusion_strength},
         {m->specular[0], m->specular[1], m->specular[2], m->alpha_mode != ALPHA_BLEND},
-    };
+    }};
     for (int i = 0; i < 3 && frame->look->shading == SHADING_PBR; i++) {
         if (m->color_is_srgb)
-            factors[0][i] = (float)srgb_to_linear(factors[0][i]);
+            factors.rows[0][i] = (float)srgb_to_linear(factors.rows[0][i]);
         if (m->emission_is_srgb)
-            factors[1][i] = (float)srgb_to_linear(factors[1][i]);
+            factors.rows[1][i] = (float)srgb_to_linear(factors.rows[1][i]);
     }
-    glUniform4fv(FACTORS_LOCATION, COUNT_OF(factors), *factors);
+    return factors;
 }
 
 // The products are formed in double, so that objects far from the origin keep their precision.
-static void set_placement(const struct frame *frame, const struct draw *draw) {
+struct instance instance_of(const struct frame *frame, const struct draw *draw) {
     const struct view *view = &frame->view;
     struct affine for_normals = affine_for_normals(&draw->to_camera);
-    float placement[10][4];
+    struct instance made;
     for (int i = 0; i < 4; i++) {
         struct vec3 v = affine_column(&draw->to_camera, i);
         double one = i == 3, w = view->orthographic ? one : v.z;
-        placement[0][i] = (float)((2 * view->fx * v.x + (2 * view->cx + 1) * w) / view->width - w);
-        placement[1][i] = (float)((2 * view->fy * v.y + (2 * view->cy + 1) * w) / view->height - w);
-        placement[2][i] =
+        made.to_clip[0][i] =
+            (float)((2 * view->fx * v.x + (2 * view->cx + 1) * w) / view->width - w);
+        made.to_clip[1][i] =
+            (float)((2 * view->fy * v.y + (2 * view->cy + 1) * w) / view->height - w);
+        made.to_clip[2][i] =
             (float)(view->orthographic ? (view->far * one - v.z) / (view->far - view->near)
                                        : view->near * one);
-        placement[3][i] = (float)w;
+        made.to_clip[3][i] = (float)w;
         for (int row = 0; row < 3; row++) {
-            placement[4 + row][i] = (float)for_normals.m[row][i];
-            placement[7 + row][i] = (float)draw->to_camera.m[row][i];
+            made.for_normals[row][i] = (float)for_normals.m[row][i];
+            made.for_tangents[row][i] = (float)draw->to_camera.m[row][i];
         }
     }
-    placement[9][3] = draw->mirrored ? -1 : 1;
-    glUniform4fv(PLACEMENT_LOCATION, COUNT_OF(placement), *placement);
+    made.for_tangents[2][3] = draw->mirrored ? -1 : 1;
+    if (draw->variant & FEATURE_PLAIN && draw->variant & (FEATURE_COLORS | FEATURE_LABELS)) {
+        struct factors factors = factors_of(frame, draw);
+        memcpy(made.factors, factors.rows, sizeof made.factors);
+    }
+    return made;
 }
 
-bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous,
-               unsigned features) {
+bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous) {
     const struct item *item = draw->item;
-    unsigned variant = variant_of(draw, features);
-    GLuint program = program_of(frame->context, variant);
-    if (!frame_require(frame, program, RENDER_DEVICE_FAILED))
-        return false;
-    glUseProgram(program);
+    unsigned variant = draw->variant;
+    if (!previous || previous->variant != variant) {
+        GLuint program = program_of(frame->context, variant);
+        if (!frame_require(frame, program, RENDER_DEVICE_FAILED))
+            return false;
+        glUseProgram(program);
+    }
     bool same_mesh = previous && previous->item->mesh == item->mesh;
     bool bound = (same_mesh || bind_mesh(frame->context, item->mesh)) &&
                  (!(variant & FEATURE_MAPS) || bind_maps(frame, item->material, variant));
     if (!frame_require(frame, bound, RENDER_OUT_OF_MEMORY))
         return false;
-    set_placement(frame, draw);
-    if (variant & (FEATURE_COLORS | FEATURE_LABELS | FEATURE_MASKED))
-        set_factors(frame, draw);
+    if (!(variant & FEATURE_PLAIN) &&
+        variant & (FEATURE_COLORS | FEATURE_LABELS | FEATURE_MASKED)) {
+        struct factors factors = factors_of(frame, draw);
+        glUniform4fv(FACTORS_LOCATION, FACTOR_ROWS, *factors.rows);
+    }
+    (draw->hides_back_faces ? glEnable : glDisable)(GL_CULL_FACE);
+    // GL's rows run upwards and ours downwards, which reverses every winding.
+    glFrontFace(draw->mirrored ? GL_CCW : GL_CW);
     return true;
 }

@@ -7,14 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ELEMENTS_A_PIECE = 4096 };
+enum {
+    ELEMENTS_A_PIECE = MOST_TESTED_TRIANGLES,
+    INDICES_A_SPAN = 3 * 2048,
+    PIXELS_A_SPAN = 1 << 22
+};
 
 // A run of one draw's vertices or triangles.
 struct run {
-    struct draw *draw;
+    const struct draw *draw;
     size_t first, place; // in the mesh, and in the culler's arrays
     size_t vertices_place;
-    int count, kept;
+    int count;
+    struct kept_triangles kept;
 };
 
 // Runs, grouped into pieces of about equal work.
@@ -26,9 +31,10 @@ struct schedule {
 
 struct culler {
     const struct frame *frame;
-    struct rect area;
+    const struct batch *batch;
+    struct pixel_range range;
     struct schedule vertices, triangles;
-    float *x, *y;
+    struct projected projected;
     uint32_t *kept;
 };
 
@@ -55,6 +61,11 @@ static struct projection projection_of(const struct view *view, const struct dra
     return projection;
 }
 
+static struct projected projected_from(const struct culler *culler, size_t place) {
+    const struct projected *all = &culler->projected;
+    return (struct projected){all->x + place, all->y + place, all->cells + place};
+}
+
 static void project_piece(void *argument, int piece) {
     const struct culler *culler = argument;
     const struct schedule *schedule = &culler->vertices;
@@ -62,26 +73,21 @@ static void project_piece(void *argument, int piece) {
         const struct run *run = &schedule->runs[i];
         struct projection projection = projection_of(&culler->frame->view, run->draw);
         const float *positions = run->draw->item->mesh->attributes[ATTRIBUTE_POSITION];
-        culler->frame->renderer->vector->project_vertices(&projection, positions + 3 * run->first,
-                                                          run->count, culler->x + run->place,
-                                                          culler->y + run->place);
+        culler->frame->renderer->vector->project_vertices(&projection, &culler->range,
+                                                          positions + 3 * run->first, run->count,
+                                                          projected_from(culler, run->place));
     }
 }
 
 static void test_piece(void *argument, int piece) {
     const struct culler *culler = argument;
     const struct schedule *schedule = &culler->triangles;
-    struct rect area = culler->area;
     for (int i = schedule->piece_starts[piece]; i < schedule->piece_starts[piece + 1]; i++) {
         struct run *run = &schedule->runs[i];
         const struct draw *draw = run->draw;
         struct triangle_test test = {
-            .x = culler->x + run->vertices_place,
-            .y = culler->y + run->vertices_place,
-            .left = (float)area.x,
-            .top = (float)area.y,
-            .right = (float)(area.x + area.width - 1),
-            .bottom = (float)(area.y + area.height - 1),
+            .vertices = projected_from(culler, run->vertices_place),
+            .range = culler->range,
             .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
         };
         run->kept = culler->frame->renderer->vector->keep_visible(
@@ -90,10 +96,13 @@ static void test_piece(void *argument, int piece) {
     }
 }
 
+static size_t most_runs(size_t draws, size_t elements) {
+    return draws + elements / ELEMENTS_A_PIECE + 1;
+}
+
 static bool schedule_allocate(struct schedule *schedule, size_t draws, size_t elements) {
-    size_t most_runs = draws + elements / ELEMENTS_A_PIECE + 1;
-    schedule->runs = malloc(most_runs * sizeof *schedule->runs);
-    schedule->piece_starts = calloc(most_runs + 1, sizeof *schedule->piece_starts);
+    schedule->runs = malloc(most_runs(draws, elements) * sizeof *schedule->runs);
+    schedule->piece_starts = calloc(most_runs(draws, elements) + 1, sizeof *schedule->piece_starts);
     return schedule->runs && schedule->piece_starts;
 }
 
@@ -110,59 +119,76 @@ static void schedule_add(struct schedule *schedule, struct run run, size_t eleme
     }
 }
 
-static size_t close_gaps(const struct culler *culler) {
-    size_t next = 0;
+// Closes the gaps between the runs, and joins those of one draw into spans.
+static void gather_survivors(const struct culler *culler, struct survivors *survivors) {
+    struct span *last = NULL;
     for (int i = 0; i < culler->triangles.run_count; i++) {
         const struct run *run = &culler->triangles.runs[i];
-        size_t indices = 3 * (size_t)run->kept;
-        memmove(culler->kept + next, culler->kept + 3 * run->place, indices * sizeof *culler->kept);
-        if (run->first == 0)
-            run->draw->first_index = next;
-        run->draw->index_count += indices;
-        next += indices;
+        struct span span = {(size_t)(run->draw - culler->batch->draws), survivors->index_count,
+                            3 * (size_t)run->kept.count, run->kept.pixels};
+        memmove(culler->kept + span.first_index, culler->kept + 3 * run->place,
+                span.index_count * sizeof *culler->kept);
+        survivors->index_count += span.index_count;
+        if (last && last->draw == span.draw && last->index_count < INDICES_A_SPAN &&
+            last->pixels + span.pixels < PIXELS_A_SPAN) {
+            last->index_count += span.index_count;
+            last->pixels += span.pixels;
+        } else if (span.index_count > 0) {
+            *(last = &survivors->spans[survivors->span_count++]) = span;
+        }
     }
-    return next;
 }
 
-uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area,
-                         size_t *index_count) {
+static void schedule_draws(struct culler *culler) {
     size_t vertices = 0, triangles = 0;
-    for (size_t i = 0; i < count; i++) {
-        vertices += roundup(draws[i].item->mesh->vertex_count, MOST_LANES);
-        triangles += mesh_element_count(draws[i].item->mesh);
+    for (size_t i = 0; i < culler->batch->count; i++) {
+        const struct draw *draw = &culler->batch->draws[i];
+        const struct mesh *mesh = draw->item->mesh;
+        if (!is_culled(culler->frame, draw))
+            continue;
+        schedule_add(&culler->vertices, (struct run){.draw = draw, .place = vertices},
+                     mesh->vertex_count);
+        schedule_add(&culler->triangles,
+                     (struct run){.draw = draw, .place = triangles, .vertices_place = vertices},
+                     mesh_element_count(mesh));
+        vertices += roundup(mesh->vertex_count, MOST_LANES);
+        triangles += mesh_element_count(mesh);
     }
-    struct culler culler = {.frame = frame, .area = area};
-    culler.x = malloc((2 * vertices + 1) * sizeof *culler.x);
-    culler.kept = malloc((3 * triangles + 1) * sizeof *culler.kept);
-    bool allocated = culler.x && culler.kept &&
-                     schedule_allocate(&culler.vertices, count, vertices) &&
-                     schedule_allocate(&culler.triangles, count, triangles);
-    if (frame_require(frame, allocated, RENDER_OUT_OF_MEMORY)) {
-        culler.y = culler.x + vertices;
-        vertices = triangles = 0;
-        for (struct draw *draw = draws; draw < draws + count; draw++) {
-            const struct mesh *mesh = draw->item->mesh;
-            if (mesh->topology != TRIANGLES)
-                continue;
-            schedule_add(&culler.vertices, (struct run){.draw = draw, .place = vertices},
-                         mesh->vertex_count);
-            schedule_add(&culler.triangles,
-                         (struct run){.draw = draw, .place = triangles, .vertices_place = vertices},
-                         mesh_element_count(mesh));
-            vertices += roundup(mesh->vertex_count, MOST_LANES);
-            triangles += mesh_element_count(mesh);
+}
+
+struct survivors cull_triangles(struct frame *frame, const struct batch *batch) {
+    size_t vertices = 0, triangles = 0;
+    for (const struct draw *draw = batch->draws; draw < batch->draws + batch->count; draw++) {
+        if (is_culled(frame, draw)) {
+            vertices += roundup(draw->item->mesh->vertex_count, MOST_LANES);
+            triangles += mesh_element_count(draw->item->mesh);
         }
+    }
+    struct survivors survivors = {0};
+    if (triangles == 0)
+        return survivors;
+    struct rect area = batch->area;
+    struct culler culler = {frame, batch,
+                            .range = {(float)area.x, (float)area.y,
+                                      (float)(area.x + area.width - 1),
+                                      (float)(area.y + area.height - 1)}};
+    float *x = malloc(3 * vertices * sizeof *x);
+    survivors.indices = culler.kept = malloc(3 * triangles * sizeof *culler.kept);
+    survivors.spans = malloc(most_runs(batch->count, triangles) * sizeof *survivors.spans);
+    bool allocated = x && culler.kept && survivors.spans &&
+                     schedule_allocate(&culler.vertices, batch->count, vertices) &&
+                     schedule_allocate(&culler.triangles, batch->count, triangles);
+    if (frame_require(frame, allocated, RENDER_OUT_OF_MEMORY)) {
+        culler.projected = (struct projected){x, x + vertices, (uint32_t *)(x + 2 * vertices)};
+        schedule_draws(&culler);
         frame_parallel(frame, culler.vertices.piece_count, project_piece, &culler);
         if (frame_parallel(frame, culler.triangles.piece_count, test_piece, &culler))
-            *index_count = close_gaps(&culler);
+            gather_survivors(&culler, &survivors);
     }
-    free(culler.x);
+    free(x);
     free(culler.vertices.runs);
     free(culler.vertices.piece_starts);
     free(culler.triangles.runs);
     free(culler.triangles.piece_starts);
-    if (frame_is_well(frame))
-        return culler.kept;
-    free(culler.kept);
-    return NULL;
+    return survivors;
 }

@@ -1,6 +1,6 @@
-#include "renderer/passes/draw.h"
+// Chooses what to draw, and in which order.
 
-#include "renderer/gl/upload.h"
+#include "renderer/passes/draw.h"
 
 #include <stdlib.h>
 
@@ -9,10 +9,10 @@
 enum {
     PIXELS_A_BAND = 1 << 21,
     TRIANGLES_A_BATCH = 1 << 19,
-    INDICES_A_FLUSH = 3 * 4096,
-
-    POINT_PIXELS = 2
+    DRAWS_A_BATCH = 4096,
 };
+
+enum { POINT_PIXELS = 2, MOST_INSTANCED_TRIANGLES = 32, DRAWS_TO_REGROUP = 256 };
 
 // Whether a box of the camera frame reaches into the part of the frustum over `area`.
 static bool may_show(const struct view *view, struct box b, struct rect area) {
@@ -70,7 +70,7 @@ static struct alphas alphas_of(const struct frame *frame, const struct item *ite
 }
 
 static struct draw draw_of(const struct frame *frame, const struct item *item,
-                           enum surfaces surfaces) {
+                           enum surfaces surfaces, unsigned features) {
     struct draw draw = {.item = item,
                         .to_camera = affine_multiply(&frame->from_world, &item->to_world),
                         .alphas = alphas_of(frame, item, surfaces)};
@@ -81,80 +81,60 @@ static struct draw draw_of(const struct frame *frame, const struct item *item,
                   draw.alphas.least <= 0 && !may_be_seen_inside(frame, &draw);
     draw.hides_back_faces =
         sealed || (!item->material->double_sided && surfaces != SHADOWING_SURFACES);
+    draw.variant = variant_of(&draw, features);
+    // Whatever buffers are drawn now, so that all of them see the same order.
+    draw.is_instanced =
+        mesh_element_count(item->mesh) <= MOST_INSTANCED_TRIANGLES &&
+        variant_of(&draw, features | FEATURE_COLORS | FEATURE_EMISSION) & FEATURE_PLAIN;
     return draw;
 }
 
+struct place {
+    double far_side;
+    const struct draw *draw;
+};
+
 // By the far side, so that floors and walls come after what stands in front of them.
-static int compare_draws(const void *a, const void *b) {
-    const struct draw *first = a, *second = b;
-    if (first->bounds.max.z != second->bounds.max.z)
-        return first->bounds.max.z < second->bounds.max.z ? -1 : 1;
-    return (first->item > second->item) - (first->item < second->item);
+static int compare_places(const void *a, const void *b) {
+    const struct place *first = a, *second = b;
+    if (first->far_side != second->far_side)
+        return first->far_side < second->far_side ? -1 : 1;
+    return (first->draw > second->draw) - (first->draw < second->draw);
 }
 
-static void issue(const struct draw *draw, size_t index_count, size_t byte_offset) {
-    static const GLenum modes[] = {
-        [POINTS] = GL_POINTS, [LINES] = GL_LINES, [TRIANGLES] = GL_TRIANGLES};
-    const void *offset = (const void *)byte_offset; // NOLINT(performance-no-int-to-ptr): GL's way
-    (draw->hides_back_faces ? glEnable : glDisable)(GL_CULL_FACE);
-    // GL's rows run upwards and ours downwards, which reverses every winding.
-    glFrontFace(draw->mirrored ? GL_CCW : GL_CW);
-    glDrawElements(modes[draw->item->mesh->topology], (GLsizei)index_count, GL_UNSIGNED_INT,
-                   offset);
-}
-
-static void draw_batch(struct frame *frame, struct draw *draws, size_t count, struct rect area,
-                       unsigned features) {
-    struct context *context = frame->context;
-    bool culls = !frame->uses_shaders;
-    if (culls) {
-        size_t total = 0;
-        uint32_t *kept = cull_triangles(frame, draws, count, area, &total);
-        if (kept)
-            glNamedBufferData(context->index_buffer, (GLsizeiptr)(total * sizeof *kept), kept,
-                              GL_STREAM_DRAW);
-        free(kept);
-    }
-    const struct draw *previous = NULL;
-    size_t unflushed = 0;
-    for (const struct draw *draw = draws; draw < draws + count && frame_is_well(frame); draw++) {
-        const struct mesh *mesh = draw->item->mesh;
-        bool is_culled = culls && mesh->topology == TRIANGLES;
-        if ((is_culled && draw->index_count == 0) || !bind_draw(frame, draw, previous, features))
-            continue;
-        glVertexArrayElementBuffer(context->mesh_arrays,
-                                   is_culled ? context->index_buffer
-                                             : upload_mesh(context, draw->item->mesh));
-        if (is_culled)
-            issue(draw, draw->index_count, draw->first_index * sizeof(uint32_t));
-        else
-            issue(draw, mesh->index_count,
-                  (size_t)((const char *)mesh->indices - (const char *)mesh->data));
-        // llvmpipe's threads rasterise what is flushed while this one sets up more.
-        unflushed += draw->index_count;
-        if (unflushed >= INDICES_A_FLUSH) {
-            glFlush();
-            unflushed = 0;
+// Brings instances together, within stretches that are short enough to stay front to back.
+static void put_in_order(struct place *places, size_t count) {
+    qsort(places, count, sizeof *places, compare_places);
+    for (size_t first = 0; count > DRAWS_TO_REGROUP && first < count; first += DRAWS_TO_REGROUP) {
+        size_t end = MIN(first + DRAWS_TO_REGROUP, count);
+        for (size_t next = first + 1; next < end; next++) {
+            const struct draw *leader = places[next - 1].draw;
+            for (size_t i = next; leader->is_instanced && i < end; i++) {
+                struct place other = places[i];
+                if (are_instances(leader, other.draw)) {
+                    places[i] = places[next];
+                    places[next++] = other;
+                }
+            }
         }
-        previous = draw;
     }
-    glFlush();
-    frame_require(frame, !deadline_has_passed(frame->deadline), RENDER_TIMED_OUT);
 }
 
-static void draw_band(struct frame *frame, const struct draw *draws, size_t count,
-                      struct draw *batch, struct rect band, unsigned features) {
+static void draw_band(struct frame *frame, const struct place *places, size_t count,
+                      struct draw *room, struct rect band) {
     glScissor(band.x, band.y, band.width, band.height);
-    size_t batched = 0, triangles = 0;
+    struct batch batch = {room, 0, band};
+    size_t triangles = 0;
     for (size_t i = 0; i < count && frame_is_well(frame); i++) {
-        if (may_show(&frame->view, draws[i].bounds, band)) {
-            batch[batched++] = draws[i];
-            const struct mesh *mesh = draws[i].item->mesh;
-            triangles += MAX(mesh_element_count(mesh), mesh->vertex_count);
+        const struct draw *draw = places[i].draw;
+        if (may_show(&frame->view, draw->bounds, band)) {
+            room[batch.count++] = *draw;
+            triangles += MAX(mesh_element_count(draw->item->mesh), draw->item->mesh->vertex_count);
         }
-        if (batched > 0 && (triangles >= TRIANGLES_A_BATCH || i == count - 1)) {
-            draw_batch(frame, batch, batched, band, features);
-            batched = triangles = 0;
+        bool is_full = triangles >= TRIANGLES_A_BATCH || batch.count == DRAWS_A_BATCH;
+        if (batch.count > 0 && (is_full || i == count - 1)) {
+            submit_batch(frame, &batch);
+            batch.count = triangles = 0;
         }
     }
 }
@@ -162,17 +142,21 @@ static void draw_band(struct frame *frame, const struct draw *draws, size_t coun
 void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features) {
     const struct scene *scene = frame->scene;
     const struct view *view = &frame->view;
-    struct draw *draws = malloc((2 * scene->item_count + 1) * sizeof *draws);
-    if (!frame_require(frame, draws, RENDER_OUT_OF_MEMORY)) {
+    struct draw *draws =
+        malloc((scene->item_count + MIN(scene->item_count, DRAWS_A_BATCH) + 1) * sizeof *draws);
+    struct place *places = malloc((scene->item_count + 1) * sizeof *places);
+    if (!frame_require(frame, draws && places, RENDER_OUT_OF_MEMORY)) {
         free(draws);
+        free(places);
         return;
     }
     size_t count = 0;
     for (const struct item *item = scene->items; item < scene->items + scene->item_count; item++) {
-        draws[count] = draw_of(frame, item, surfaces);
+        draws[count] = draw_of(frame, item, surfaces, features);
+        places[count] = (struct place){draws[count].bounds.max.z, &draws[count]};
         count += draws[count].alphas.least < draws[count].alphas.limit;
     }
-    qsort(draws, count, sizeof *draws, compare_draws);
+    put_in_order(places, count);
 
     glBindVertexArray(frame->context->mesh_arrays);
     glPointSize((float)(POINT_PIXELS * frame->magnification));
@@ -185,7 +169,7 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
         if (y > 0)
             glFinish(); // lets another context in
         struct rect band = {0, y, view->width, MIN(rows, view->height - y)};
-        draw_band(frame, draws, count, draws + count, band, features);
+        draw_band(frame, places, count, draws + count, band);
     }
     glDisable(GL_SCISSOR_TEST);
     glDisable(GL_DEPTH_TEST);
@@ -194,4 +178,5 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
     glVertexArrayVertexBuffers(frame->context->mesh_arrays, 0, ATTRIBUTE_COUNT, NULL, NULL, NULL);
     glBindTextures(FIRST_MAP_UNIT, MAP_COUNT, NULL);
     free(draws);
+    free(places);
 }

@@ -21,7 +21,8 @@
     X(VERTEX_COLORS, 13)                                                                           \
     X(MASKED, 14)                                                                                  \
     X(PACKED_OCCLUSION, 15)                                                                        \
-    X(SPECULAR_GLOSSINESS, 16)
+    X(SPECULAR_GLOSSINESS, 16)                                                                     \
+    X(PLAIN, 17) /* one material all over, which comes with the instance */
 
 #define FEATURE_ENUM(name, bit) FEATURE_##name = 1 << (bit),
 enum feature { FEATURES(FEATURE_ENUM) };
@@ -38,15 +39,49 @@ struct draw {
     struct box bounds; // in the camera frame
     struct alphas alphas;
     bool mirrored, hides_back_faces;
-    size_t first_index, index_count; // within the indices that culling kept
+    bool is_instanced; // too small to be worth culling, and drawn with others of its mesh
+    unsigned variant;
+};
+
+static inline bool are_instances(const struct draw *a, const struct draw *b) {
+    return a->item->mesh == b->item->mesh && a->is_instanced && b->is_instanced &&
+           a->mirrored == b->mirrored && a->hides_back_faces == b->hides_back_faces;
+}
+
+// Consecutive indices of one draw.
+struct span {
+    size_t draw, first_index, index_count;
+    float pixels; // at most this many are rasterised
+};
+
+// Draws that go to GL together, on a part of the picture.
+struct batch {
+    const struct draw *draws;
+    size_t count;
+    struct rect area;
 };
 
 void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features);
 
-// Sets up GL for one draw's program, material and vertices. `previous` is the draw before, or NULL.
-bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous,
-               unsigned features);
+// submit.c
+void submit_batch(struct frame *frame, const struct batch *batch);
 
-// The indices of the triangles of `draws` that may show within `area`, to be freed by the caller.
-uint32_t *cull_triangles(struct frame *frame, struct draw *draws, size_t count, struct rect area,
-                         size_t *index_count);
+// bind.c
+unsigned variant_of(const struct draw *draw, unsigned features);
+struct instance instance_of(const struct frame *frame, const struct draw *draw);
+// Sets up GL for one draw's program, material and vertices. `previous` is the draw before, or NULL.
+bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous);
+
+// cull.c
+static inline bool is_culled(const struct frame *frame, const struct draw *draw) {
+    return !frame->uses_shaders && !draw->is_instanced && draw->item->mesh->topology == TRIANGLES;
+}
+
+// The triangles of a batch's culled draws that may show. The caller frees both arrays.
+struct survivors {
+    uint32_t *indices;
+    struct span *spans; // in order
+    size_t index_count, span_count;
+};
+
+struct survivors cull_triangles(struct frame *frame, const struct batch *batch);

@@ -30,7 +30,8 @@ struct frame {
     void *planes[PLANE_COUNT]; // in host memory
     int stride;
     bool bends_normals;
-    bool has_joins; // for the G-buffer as it is now
+    bool has_joins;          // for the G-buffer as it is now
+    float unfinished_pixels; // given to GL since it was last waited for
     struct sheet *sheets[SHEET_COUNT];
     struct shadow shadows[MOST_SHADOWS];
 

@@ -9,12 +9,24 @@
 #include <immintrin.h>
 #endif
 
-#ifdef __AVX2__
+// FOR_THIS_SET names what a file exports after the instruction set that it is being compiled for.
+#if defined __AVX512F__
+#define LANES 16
+#define X86(operation) _mm512_##operation
+#define FOR_THIS_SET(name) name##_avx512
+#define EACH_LANE(X, a)                                                                            \
+    X(0, a), X(1, a), X(2, a), X(3, a), X(4, a), X(5, a), X(6, a), X(7, a), X(8, a), X(9, a),      \
+        X(10, a), X(11, a), X(12, a), X(13, a), X(14, a), X(15, a)
+#elif defined __AVX2__
 #define LANES 8
 #define X86(operation) _mm256_##operation
+#define FOR_THIS_SET(name) name##_avx2
+#define EACH_LANE(X, a) X(0, a), X(1, a), X(2, a), X(3, a), X(4, a), X(5, a), X(6, a), X(7, a)
 #else
 #define LANES 4
 #define X86(operation) _mm_##operation
+#define FOR_THIS_SET(name) name##_portable
+#define EACH_LANE(X, a) X(0, a), X(1, a), X(2, a), X(3, a)
 #endif
 
 #define KERNEL static inline __attribute__((always_inline, unused))
@@ -41,7 +53,7 @@ typedef vint vmask;
 #define any_lane(mask) (lanes_set(mask) != 0)
 
 KERNEL vint lanes_pick(vmask mask, vint yes, vint no) {
-#ifdef __AVX2__
+#if LANES == 8
     return (vint)_mm256_blendv_ps((vfloat)no, (vfloat)yes, (vfloat)mask);
 #else
     return (mask & yes) | (~mask & no);
@@ -49,15 +61,18 @@ KERNEL vint lanes_pick(vmask mask, vint yes, vint no) {
 }
 
 KERNEL vint lane_numbers(void) {
-    vint numbers;
-    memcpy(&numbers, (const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7}, sizeof numbers);
-    return numbers;
+#define LANE_NUMBER(lane, first) ((first) + (lane))
+    return (vint){EACH_LANE(LANE_NUMBER, 0)};
 }
 
 #ifdef __SSE2__
 // One bit for each lane.
 KERNEL unsigned lanes_set(vmask mask) {
+#if LANES == 16
+    return _mm512_movepi32_mask((__m512i)mask);
+#else
     return (unsigned)X86(movemask_ps)((vfloat)mask);
+#endif
 }
 
 // As on x86, a NaN in `a` gives `b`.
@@ -110,9 +125,21 @@ KERNEL void lanes_store(void *to, vint value) {
     *(unaligned_vint *)to = value;
 }
 
+// Every third float, from `first`: two shuffles of the three vectors that hold them.
+#define EARLY_THIRD(lane, first) (3 * (lane) + (first) < 2 * LANES ? 3 * (lane) + (first) : 0)
+#define LATE_THIRD(lane, first)                                                                    \
+    (3 * (lane) + (first) < 2 * LANES ? (lane) : 3 * (lane) + (first)-LANES)
+#define lanes_load_thirds(from, first)                                                             \
+    bits_float(__builtin_shufflevector(                                                            \
+        __builtin_shufflevector(lanes_load(from), lanes_load((from) + LANES),                      \
+                                EACH_LANE(EARLY_THIRD, first)),                                    \
+        lanes_load((from) + LANES + LANES), EACH_LANE(LATE_THIRD, first)))
+
 // Four floats, repeated across the lanes.
 KERNEL vfloat lanes_load_four(const float *from) {
-#ifdef __AVX2__
+#if LANES == 16
+    return _mm512_broadcast_f32x4(_mm_loadu_ps(from));
+#elif LANES == 8
     return _mm256_broadcast_ps((const __m128 *)from);
 #else
     return (vfloat)lanes_load(from);
@@ -125,11 +152,14 @@ KERNEL vint lanes_gather_at(const void *words, const vint *index) {
     const word *w = words;
     // Volatile, or the compiler extracts each lane from a register, which is slower.
     const volatile uint32_t *at = (const volatile uint32_t *)index;
-#ifdef __AVX2__
 #define TWO_LANES(i)                                                                               \
     _mm256_blend_ps(_mm256_broadcast_ss(w + at[i]), _mm256_broadcast_ss(w + at[(i) + 1]), 0xaa)
-    return (vint)_mm256_blend_ps(_mm256_blend_ps(TWO_LANES(0), TWO_LANES(2), 0xcc),
-                                 _mm256_blend_ps(TWO_LANES(4), TWO_LANES(6), 0xcc), 0xf0);
+#define FOUR_LANES(i) _mm256_blend_ps(TWO_LANES(i), TWO_LANES((i) + 2), 0xcc)
+#define EIGHT_LANES(i) _mm256_blend_ps(FOUR_LANES(i), FOUR_LANES((i) + 4), 0xf0)
+#if LANES == 16
+    return (vint)_mm512_insertf32x8(_mm512_castps256_ps512(EIGHT_LANES(0)), EIGHT_LANES(8), 1);
+#elif LANES == 8
+    return (vint)EIGHT_LANES(0);
 #else
     return (vint)(vfloat){w[at[0]], w[at[1]], w[at[2]], w[at[3]]};
 #endif
@@ -146,10 +176,3 @@ KERNEL vint lanes_gather(const void *words, vint index) {
 #define abs(a) lanes_abs(a)
 #define sqrt(a) lanes_sqrt(a)
 #define clamp(a, low, high) lanes_clamp(a, low, high)
-
-// Names what a file exports after the instruction set that it is being compiled for.
-#ifdef __AVX2__
-#define FOR_THIS_SET(name) name##_avx2
-#else
-#define FOR_THIS_SET(name) name##_portable
-#endif

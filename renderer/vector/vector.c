@@ -4,7 +4,9 @@
 #include "renderer/vector/screen_loops.h"
 
 const struct vector_code FOR_THIS_SET(vector_code) = {
-    .name = LANES == 8 ? "avx2" : "portable",
+    .name = LANES == 16  ? "avx512"
+            : LANES == 8 ? "avx2"
+                         : "portable",
     .run_screen_pass = run_screen_pass,
     .project_vertices = project_vertices,
     .keep_visible = keep_visible,

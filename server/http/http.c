@@ -21,18 +21,27 @@ enum {
 static void work_on(void *argument, int index);
 
 // A call that is submitted belongs to the worker from then on.
-static bool submit(struct call *call, struct pool *workers) {
+static bool submit(struct call *call) {
+    struct exchange *exchange = &call->exchange;
+    const struct service *service = exchange->service;
+    atomic_int *load = &exchange->server->loads[exchange->rest != NULL];
     call->queued_at = seconds_now();
-    return pool_submit(workers, work_on, call, call->exchange.service->config.settings.queue) ||
-           fail(&call->exchange.work.error, BUSY, "the queue is full; try again, or raise --queue");
+    if (++*load <= service->worker_count + service->config.settings.queue &&
+        pool_submit(exchange->rest ? service->ray_workers : service->workers, work_on, call))
+        return true;
+    --*load;
+    return fail(&exchange->work.error, BUSY, "the queue is full; try again, or raise --queue");
 }
 
+// A slow reader holds neither the upload nor the scene, and a quick one need not wait while a large
+// scene is freed.
 static void hand_back(struct call *call) {
-    // A slow reader must hold neither the upload nor the scene.
-    arena_free(&call->exchange.work.arena);
+    struct arena *arena = &call->exchange.work.arena, spent = *arena;
+    *arena = (struct arena){.error = spent.error};
     body_release(call);
     call->is_answered = true;
     MHD_resume_connection(call->wire);
+    arena_free(&spent);
 }
 
 static void work_on(void *argument, int index) {
@@ -40,13 +49,12 @@ static void work_on(void *argument, int index) {
     struct call *call = argument;
     struct exchange *exchange = &call->exchange;
     exchange->seconds[STEP_QUEUE] += seconds_now() - call->queued_at;
-    bool is_in_time = check_deadline(&exchange->work);
-    if (is_in_time && exchange->rest)
-        exchange->rest(exchange);
-    else if (is_in_time && exchange->route->answer(exchange) && exchange->rest &&
-             submit(call, exchange->service->ray_workers))
-        return;
-    hand_back(call);
+    bool is_second_half = exchange->rest;
+    bool succeeded = check_deadline(&exchange->work) &&
+                     (is_second_half ? exchange->rest : exchange->route->answer)(exchange);
+    exchange->server->loads[is_second_half]--;
+    if (!succeeded || is_second_half || !exchange->rest || !submit(call))
+        hand_back(call);
 }
 
 static enum MHD_Result hand_to_worker(struct call *call) {
@@ -57,7 +65,7 @@ static enum MHD_Result hand_to_worker(struct call *call) {
     connection_enter(&exchange->server->connections, call->connection, PHASE_WORKING,
                      &exchange->work.deadline, 0);
     MHD_suspend_connection(call->wire);
-    if (!submit(call, exchange->service->workers))
+    if (!submit(call))
         hand_back(call);
     return MHD_YES;
 }

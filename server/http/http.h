@@ -14,6 +14,7 @@ struct http_server {
     struct metrics metrics;
     _Atomic enum availability availability;
     atomic_size_t inflight_bytes;
+    atomic_int loads[2];  // jobs that are queued or running: on the workers, and on the ray workers
     atomic_int jobs_open; // admitted, for a worker, and not yet fully answered
     atomic_ulong jobs_begun;
 };

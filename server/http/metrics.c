@@ -77,7 +77,7 @@ static void write_requests(FILE *out, const struct metrics *metrics) {
 
 static void write_load(FILE *out, const struct http_server *server) {
     const struct service *service = server->service;
-    int pending[] = {pool_pending(service->workers), pool_pending(service->ray_workers)};
+    int pending[] = {server->loads[0], server->loads[1]};
     int busy = MIN(pending[0], service->worker_count) + MIN(pending[1], service->worker_count);
     write_value(out, "overcast_queue_depth", pending[0] + pending[1] - busy,
                 "Requests that wait for a worker.");

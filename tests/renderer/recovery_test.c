@@ -62,17 +62,18 @@ Test(recovery, a_lost_context_costs_one_request_and_cached_things_are_uploaded_a
     close_service();
 }
 
-static void draw_wrongly(GLenum mode, GLsizei count, GLenum type, const void *indices) {
-    (void)mode, (void)count, (void)type, (void)indices;
+static void draw_wrongly(GLenum mode, GLsizei count, GLenum type, const void *indices,
+                         GLsizei copies, GLuint first) {
+    (void)copies, (void)first, (void)mode, (void)count, (void)type, (void)indices;
     glEnable(GL_TRIANGLES);
 }
 
 Test(recovery, a_draw_that_fails_is_an_error_and_not_an_empty_picture) {
     open_service();
-    PFNGLDRAWELEMENTSPROC real = glDrawElements;
-    glDrawElements = draw_wrongly;
+    PFNGLDRAWELEMENTSINSTANCEDBASEINSTANCEPROC real = glDrawElementsInstancedBaseInstance;
+    glDrawElementsInstancedBaseInstance = draw_wrongly;
     cr_expect_eq(render_textured_square(), ERROR_DEVICE_FAILED);
-    glDrawElements = real;
+    glDrawElementsInstancedBaseInstance = real;
     cr_expect_eq(render_textured_square(), ERROR_NONE);
     cr_expect_eq(service.renderer.device->generation, 0);
     close_service();

@@ -179,6 +179,18 @@ static const char *repeated(const char *entry, int times) {
     return list;
 }
 
+// Left to run, these would fill 10^12 pixels.
+Test(errors, triangles_that_each_fill_the_picture_are_stopped) {
+    start_server("--timeout 1");
+    const char *scene =
+        text("{'camera': {" AT_ORIGIN "}, 'objects': [{'shape': 'mesh', 'positions': "
+             "[-9, -9, 1, 9, -9, 1, 0, 9, 1], 'indices': [%s]}]}",
+             repeated("0,1,2", 500000));
+    expect_error(post("/v1/render/depth.png?width=1920&height=1080", scene), 504, "timed_out", NULL,
+                 NULL);
+    json_of(post("/v1/render?width=8&height=8", "{}"));
+}
+
 Test(errors, a_model_that_is_slow_to_place_is_stopped) {
     start_server("--timeout 0.5");
     const char *model = text("{'asset': {'version': '2.0'}, 'accessors': [{'componentType': 5126, "

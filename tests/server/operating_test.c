@@ -54,8 +54,8 @@ Test(operating, metrics_count_what_happened) {
     cr_expect_eq(metric("overcast_stage_seconds_count{stage='render'}"), 3);
     cr_expect_eq(metric("overcast_stage_seconds_bucket{stage='total',le='+Inf'}"), 4);
     cr_expect_gt(metric("overcast_stage_seconds_sum{stage='render'}"), 0);
+    AWAIT(metric("overcast_cache_bytes{cache='resources'}") == 0);
     cr_expect_gt(metric("overcast_cache_evictions_total{cache='resources'}"), 0);
-    cr_expect_eq(metric("overcast_cache_bytes{cache='resources'}"), 0);
     cr_expect_gt(metric("process_resident_memory_bytes"), 1e7);
     cr_expect(strstr(server_log(), "unknown_key") && !strstr(server_log(), ":200,"));
 }

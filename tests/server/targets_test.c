@@ -15,7 +15,8 @@ Test(targets, shaders_and_vector_code_give_the_same_picture) {
     const char *flags = text("--asset-dir %s --kernels", scratch_folder());
     struct server shaders = start_server(text("%s shaders", flags)),
                   vector = start_server(text("%s vector", flags));
-    struct server portable = start_server(text("%s portable", flags));
+    struct server avx2 = start_server(text("%s avx2", flags)),
+                  portable = start_server(text("%s portable", flags));
     const char *sky = text_at(json_of(post_data("/v1/assets", panorama)), "id");
     const char *const queries[] = {
         "",
@@ -35,12 +36,13 @@ Test(targets, shaders_and_vector_code_give_the_same_picture) {
     for (int q = 0; q < LENGTH(queries); q++) {
         const char *query = text("outputs=color,ao,depth,label,normal&%s", queries[q]);
         const cJSON *a = reply_from(shaders, query, scene), *b = reply_from(vector, query, scene),
-                    *c = reply_from(portable, query, scene);
+                    *c = reply_from(portable, query, scene), *d = reply_from(avx2, query, scene);
         for (int i = 0; i < LENGTH(buffers); i++) {
             cr_expect_geq(share_within(image_in(a, buffers[i]), image_in(b, buffers[i]), 2), 0.999,
                           "%s of %s", buffers[i], queries[q]);
-            cr_expect_eq(share_within(image_in(b, buffers[i]), image_in(c, buffers[i]), 0), 1,
-                         "%s of %s", buffers[i], queries[q]);
+            cr_expect(strcmp(text_at(b, buffers[i]), text_at(c, buffers[i])) == 0 &&
+                          strcmp(text_at(d, buffers[i]), text_at(c, buffers[i])) == 0,
+                      "%s of %s", buffers[i], queries[q]);
         }
     }
 }
@@ -68,5 +70,27 @@ Test(targets, culling_changes_no_pixel) {
                      "trial %d", trial);
         cr_expect_eq(share_within(image_in(a, "images.depth"), image_in(b, "images.depth"), 0), 1,
                      "trial %d", trial);
+    }
+}
+
+Test(targets, instances_keep_their_own_poses_colours_and_labels) {
+    enum { SIDE = 32 };
+    start_server("");
+    char *objects = "";
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int column = i % SIDE, row = i / SIDE;
+        objects =
+            text("%s%s{'shape': '%s', 'position': [%g, %g, %g], 'scale': [%g, 0.1, 0.1], "
+                 "'material': {'color': '%02x%02x80', 'unlit': true, 'double_sided': false}}",
+                 objects, i ? ", " : "", i % 3 ? "box" : "plane", (column - 15.5) / 8,
+                 (15.5 - row) / 8, random_between(-1, 1), i % 7 ? 0.1 : -0.1, 8 * column, 8 * row);
+    }
+    const cJSON *reply = json_of(post("/v1/render?outputs=color,label&ao=off",
+                                      text("{" FROM_ABOVE ", 'objects': [%s]}", objects)));
+    struct pixels color = image_in(reply, "images.color"), label = image_in(reply, "images.label");
+    EACH_PIXEL (x, y, label) {
+        int column = x / 2, row = y / 2;
+        cr_assert_eq(sample(label, x, y, 0), 1 + column + SIDE * row, "at %d, %d", x, y);
+        expect_color(color, x, y, RGB(8 * column, 8 * row, 128), 0);
     }
 }
