@@ -46,6 +46,10 @@ for file in still-life.json triangle.obj triangle.stl; do
     expect_something_drawn "$scratch/data/$file.out/label.npy"
 done
 contained overcast render triangle.obj ao=raytraced >/dev/null
+mkdir -m 777 "$scratch/data/scenes"
+cp api/examples/still-life.json "$scratch/data/scenes"
+contained overcast check scenes --update
+contained overcast check scenes
 [ -n "$(find "$scratch/cache" -type f)" ] || fail "no shader was cached"
 
 mapfile -t health < <(buildah inspect --type image \
