@@ -3,9 +3,11 @@
 #include "renderer/gl/upload.h"
 #include "renderer/passes/draw.h"
 
+#include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { INDICES_A_FLUSH = 3 * 4096, PIXELS_A_WAIT = 1 << 24 };
+enum { INDICES_A_FLUSH = 3 * 4096, PIXELS_A_WAIT = 1 << 24, DRIVER_BYTES = 64 << 20 };
 
 struct submission {
     struct frame *frame;
@@ -107,6 +109,13 @@ static void upload_instances(struct frame *frame, const struct batch *batch) {
     free(instances);
 }
 
+// Short of memory, llvmpipe leaves triangles out without a word, and its compiler aborts.
+static bool has_room_for_driver(void) {
+    void *room =
+        mmap(NULL, DRIVER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return room != MAP_FAILED && munmap(room, DRIVER_BYTES) == 0;
+}
+
 void submit_batch(struct frame *frame, const struct batch *batch) {
     struct survivors survivors = cull_triangles(frame, batch);
     if (survivors.index_count > 0)
@@ -115,6 +124,8 @@ void submit_batch(struct frame *frame, const struct batch *batch) {
                           survivors.indices, GL_STREAM_DRAW);
     free(survivors.indices);
     upload_instances(frame, batch);
+    frame_require(frame, has_room_for_driver() || (malloc_trim(0) && has_room_for_driver()),
+                  RENDER_OUT_OF_MEMORY);
     struct submission s = {frame, batch, .unfinished_pixels = frame->unfinished_pixels};
     for (size_t draw = 0, span = 0; draw < batch->count && frame_is_well(frame);) {
         if (!is_culled(frame, &batch->draws[draw]))

@@ -97,7 +97,8 @@ void connections_sweep(struct connections *connections, bool at_once) {
                 connection->deadline->at = 0;
         } else if (at_once) {
             cut_off(connection);
-        } else if (is_too_slow(connection, now, idle_seconds)) {
+        } else if (is_too_slow(connection, now,
+                               connection->is_surplus ? SECONDS_TO_FIRST_REQUEST : idle_seconds)) {
             if (connection->phase == PHASE_RECEIVING)
                 refuse_slow_upload(connection, idle_seconds);
             cut_off(connection);

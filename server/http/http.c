@@ -12,7 +12,7 @@
 
 enum {
     CONNECTION_BYTES = 256 << 10,
-    SURPLUS_CONNECTIONS = 64, // accepted, to be told why they are refused
+    SURPLUS_CONNECTIONS = 1024, // accepted, to be told why they are refused
     OTHER_FILES = 512,
 };
 
@@ -134,12 +134,12 @@ static bool admit(struct call *call, const char *method, const char *path) {
 
 // A proxy's id is kept, so that one request can be followed through both logs.
 static void name_call(struct call *call, const char *method, const char *path) {
-    static uint64_t count;
+    static atomic_ulong calls;
     const char *given = call_header(call, "X-Request-Id");
     bool is_plain = given && *given && strlen(given) < sizeof call->id;
     for (const char *c = given; is_plain && *c; c++)
         is_plain = isalnum((unsigned char)*c) || strchr("._:-", *c);
-    count++;
+    unsigned long count = ++calls;
     if (is_plain)
         snprintf(call->id, sizeof call->id, "%s", given);
     else
@@ -241,27 +241,37 @@ static void allow_open_files(rlim_t count) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(count, limit.rlim_max), limit.rlim_max});
 }
 
+static struct MHD_Daemon *start_daemon(struct http_server *server, unsigned connections) {
+    // Its own timeout is left with one case: a client that stops reading its reply.
+    unsigned timeout = (unsigned)server->service->config.settings.idle_timeout + 2;
+    return MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET, 0, NULL,
+        NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+        connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
+        MHD_OPTION_CONNECTION_TIMEOUT, timeout, MHD_OPTION_END);
+}
+
 bool http_start(struct http_server *server, struct service *service, struct error *error) {
     const struct settings *settings = &service->config.settings;
-    *server = (struct http_server){.service = service};
+    *server = (struct http_server){.service = service, .metrics.lock = PTHREAD_MUTEX_INITIALIZER};
     connections_begin(&server->connections, settings);
-    int listener = socket_listen(settings->listen ? settings->listen->valuestring : DEFAULT_LISTEN,
-                                 is_for_this_machine_only(service), server->address,
-                                 sizeof server->address, error);
-    if (listener < 0)
+    struct door *door = &server->door;
+    door->listener = socket_listen(
+        settings->listen ? settings->listen->valuestring : DEFAULT_LISTEN,
+        is_for_this_machine_only(service), server->address, sizeof server->address, error);
+    if (door->listener < 0)
         return false;
     unsigned connections = (unsigned)settings->max_connections + SURPLUS_CONNECTIONS;
     allow_open_files(connections + OTHER_FILES);
-    // Its own timeout is left with one case: a client that stops reading its reply.
-    server->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_CONNECTION_LIMIT,
-        connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout + 2, MHD_OPTION_END);
-    return server->daemon || fail(error, OUT_OF_MEMORY, "cannot start the HTTP thread");
+    door->for_probes = start_daemon(server, connections);
+    door->for_the_rest = start_daemon(server, connections);
+    return (door->for_probes && door->for_the_rest && door_open(door)) ||
+           fail(error, OUT_OF_MEMORY, "cannot start the HTTP threads");
 }
 
 void http_stop(struct http_server *server) {
-    MHD_stop_daemon(server->daemon);
+    door_close(&server->door);
+    MHD_stop_daemon(server->door.for_probes);
+    MHD_stop_daemon(server->door.for_the_rest);
 }

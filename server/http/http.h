@@ -1,14 +1,15 @@
-// HTTP on libmicrohttpd. Its one thread moves bytes, and hands whole requests to the workers.
+// HTTP on libmicrohttpd. Its threads move bytes, and hand whole requests to the workers.
 #pragma once
 
 #include "server/http/connections.h"
+#include "server/http/door.h"
 #include "server/http/metrics.h"
 
 enum availability { SERVING, DRAINING, CLOSING };
 
 struct http_server {
     struct service *service;
-    struct MHD_Daemon *daemon;
+    struct door door;
     char address[300];
     struct connections connections;
     struct metrics metrics;

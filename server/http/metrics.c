@@ -17,6 +17,7 @@ static void observe(struct histogram *histogram, double seconds) {
 
 void metrics_count(struct metrics *metrics, const struct exchange *exchange,
                    const struct outcome *outcome) {
+    pthread_mutex_lock(&metrics->lock);
     int i = 0;
     while (i < MOST_TALLIES - 1 && metrics->tallies[i].count > 0 &&
            (metrics->tallies[i].route != exchange->route ||
@@ -31,6 +32,7 @@ void metrics_count(struct metrics *metrics, const struct exchange *exchange,
             observe(&metrics->steps[step], exchange->seconds[step]);
     if (exchange->seconds[STEP_QUEUE] > 0)
         observe(&metrics->whole, outcome->seconds);
+    pthread_mutex_unlock(&metrics->lock);
 }
 
 static void introduce(FILE *out, const char *name, const char *type, const char *help) {
@@ -131,7 +133,10 @@ bool answer_metrics(struct exchange *exchange) {
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return fail_memory(&exchange->work.error);
-    write_requests(out, &exchange->server->metrics);
+    struct metrics *metrics = &exchange->server->metrics;
+    pthread_mutex_lock(&metrics->lock);
+    write_requests(out, metrics);
+    pthread_mutex_unlock(&metrics->lock);
     write_load(out, exchange->server);
     write_caches(out, &exchange->service->renderer);
     write_process(out);

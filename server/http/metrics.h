@@ -1,4 +1,4 @@
-// What /metrics reports. Only the HTTP thread touches it.
+// What /metrics reports.
 #pragma once
 
 #include "server/routes.h"
@@ -11,13 +11,15 @@ struct histogram {
 };
 
 struct metrics {
+    pthread_mutex_t lock;
     struct histogram steps[STEP_COUNT], whole;
     struct {
         const struct route *route; // NULL for a path that is none
         unsigned status;
         uint64_t count;
     } tallies[MOST_TALLIES];
-    uint64_t errors[ERROR_COUNT], log_lines_dropped;
+    uint64_t errors[ERROR_COUNT];
+    atomic_ulong log_lines_dropped;
 };
 
 struct outcome {

@@ -17,7 +17,7 @@
 enum { LINGER_SECONDS = 5, MOST_LINGERING = 256, LINGER_STACK_BYTES = 256 << 10 };
 
 static int listen_at(const struct addrinfo *place) {
-    int listener = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int listener = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (listener < 0)
         return -1;
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));

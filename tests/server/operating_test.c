@@ -49,6 +49,7 @@ Test(operating, metrics_count_what_happened) {
     for (int i = 0; i < 3; i++)
         json_of(post("/v1/render?width=32&height=32", still_life()));
     post("/v1/render?widht=1", "{}");
+    AWAIT(strstr(server_log(), "unknown_key"));
     cr_expect_eq(metric("overcast_requests_total{route='/v1/render',status='200'}"), 3);
     cr_expect_eq(metric("overcast_errors_total{code='unknown_key'}"), 1);
     cr_expect_eq(metric("overcast_stage_seconds_count{stage='render'}"), 3);
@@ -57,7 +58,7 @@ Test(operating, metrics_count_what_happened) {
     AWAIT(metric("overcast_cache_bytes{cache='resources'}") == 0);
     cr_expect_gt(metric("overcast_cache_evictions_total{cache='resources'}"), 0);
     cr_expect_gt(metric("process_resident_memory_bytes"), 1e7);
-    cr_expect(strstr(server_log(), "unknown_key") && !strstr(server_log(), ":200,"));
+    cr_expect_null(strstr(server_log(), ":200,"));
 }
 
 Test(operating, variables_lie_between_the_config_and_the_flags) {

@@ -48,7 +48,7 @@ Test(overload, stalled_and_trickling_clients_time_out_and_block_no_one) {
     expect_error(read_raw(trickling), 408, "slow_upload", NULL, NULL);
     cr_expect(read_raw(in_headers).status == 0 && read_raw(silent).status == 0);
     AWAIT(metric("overcast_errors_total{code='slow_upload'}") == 2);
-    cr_expect_eq(metric("overcast_inflight_bytes"), 0);
+    AWAIT(metric("overcast_inflight_bytes") == 0);
 }
 
 Test(overload, bodies_in_flight_share_one_limit) {

@@ -1,0 +1,46 @@
+#include "server/http/door.h"
+
+#include "api/base/text.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+static bool begins_with_probe(int socket) {
+    uint8_t start[16];
+    ssize_t size = recv(socket, start, sizeof start, MSG_PEEK);
+    struct bytes seen = {start, size > 0 ? (size_t)size : 0};
+    return bytes_begin_with(seen, BYTES_OF("GET /healthz")) ||
+           bytes_begin_with(seen, BYTES_OF("GET /readyz")) ||
+           bytes_begin_with(seen, BYTES_OF("GET /metrics"));
+}
+
+static void *keep_door(void *argument) {
+    const struct door *door = argument;
+    for (;;) {
+        struct sockaddr_storage peer;
+        socklen_t size = sizeof peer;
+        int socket =
+            accept4(door->listener, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        if (socket >= 0)
+            MHD_add_connection(begins_with_probe(socket) ? door->for_probes : door->for_the_rest,
+                               socket, (struct sockaddr *)&peer, size);
+        else if (errno == EINVAL) // the listener was shut down
+            return NULL;
+        else
+            usleep(10000); // files or memory have run out
+    }
+}
+
+bool door_open(struct door *door) {
+    // A connection is then accepted when its first bytes are there to see, or after a second.
+    setsockopt(door->listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){1}, sizeof(int));
+    return pthread_create(&door->thread, NULL, keep_door, door) == 0;
+}
+
+void door_close(struct door *door) {
+    shutdown(door->listener, SHUT_RDWR);
+    pthread_join(door->thread, NULL);
+    close(door->listener);
+}
