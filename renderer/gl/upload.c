@@ -2,6 +2,8 @@
 
 #include "renderer/base/common.h"
 
+#include <stdlib.h>
+
 static GLuint create_buffer(const void *source) {
     const struct mesh *mesh = source;
     GLuint buffer;
@@ -10,23 +12,41 @@ static GLuint create_buffer(const void *source) {
     return buffer;
 }
 
-static GLuint create_mipmapped(const struct texture *texture, GLenum format) {
+static GLuint create_first_level(const struct texture *texture, GLenum format) {
     GLuint name;
     glCreateTextures(GL_TEXTURE_2D, 1, &name);
     glTextureStorage2D(name, 1 + ilogb(MAX(texture->width, texture->height)), format,
                        texture->width, texture->height);
     glTextureSubImage2D(name, 0, 0, 0, texture->width, texture->height, GL_RGBA, GL_UNSIGNED_BYTE,
                         texture->rgba);
-    glGenerateTextureMipmap(name);
     return name;
 }
 
 static GLuint create_plain_texture(const void *texture) {
-    return create_mipmapped(texture, GL_RGBA8);
+    GLuint name = create_first_level(texture, GL_RGBA8);
+    glGenerateTextureMipmap(name);
+    return name;
 }
 
-static GLuint create_srgb_texture(const void *texture) {
-    return create_mipmapped(texture, GL_SRGB8_ALPHA8);
+// llvmpipe encodes sRGB with approximate instructions, so its mipmaps would differ between CPUs.
+static GLuint create_srgb_texture(const void *source) {
+    const struct texture *texture = source;
+    int width = texture->width, height = texture->height;
+    uint8_t *levels = malloc(4 * (size_t)width * (size_t)height), *next = levels;
+    if (!levels)
+        return 0;
+    GLuint name = create_first_level(texture, GL_SRGB8_ALPHA8);
+    const uint8_t *last = texture->rgba;
+    for (int level = 1; width > 1 || height > 1; level++) {
+        texels_halve_srgb(last, width, height, next);
+        width = MAX(width / 2, 1);
+        height = MAX(height / 2, 1);
+        glTextureSubImage2D(name, level, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, next);
+        last = next;
+        next += 4 * (size_t)width * (size_t)height;
+    }
+    free(levels);
+    return name;
 }
 
 static GLuint create_sheet(const void *source) {

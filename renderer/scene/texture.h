@@ -18,3 +18,6 @@ struct texture {
 struct texture *texture_allocate(int width, int height);
 // Call once the texels are filled in.
 void texture_finish(struct texture *texture);
+
+// Writes the next mipmap of sRGB texels, whose sides are halved and rounded down to at least 1.
+void texels_halve_srgb(const uint8_t *rgba, int width, int height, uint8_t *halved);

@@ -212,3 +212,17 @@ Test(material, a_files_lights_shine_in_lux_and_candela_unless_blinding) {
                            srgb_level(0.97 * cases[i].radiance), 1.5, "%s", cases[i].light);
     }
 }
+
+Test(material, a_shrunk_texture_is_averaged_in_linear_light) {
+    static const int sizes[][2] = {{512, 512}, {510, 301}, {1024, 1}};
+    for (int s = 0; s < LENGTH(sizes); s++) {
+        int width = sizes[s][0], height = sizes[s][1];
+        uint8_t *stripes = keep(malloc(4 * (size_t)width * (size_t)height));
+        for (size_t i = 0; i < (size_t)width * (size_t)height; i++)
+            memcpy(stripes + 4 * i, (uint8_t[]){i % 2 ? 255 : 0, 77, i % 2 ? 0 : 128, 255}, 4);
+        const char *image = data_uri(encode_png(width, height, stripes));
+        expect_color(render("color.png?ao=off&" FROM_ABOVE_QUERY,
+                            square_gltf(TEXTURED, texture_members(image))),
+                     30, 30, RGB(srgb_level(0.5), 77, srgb_level(0.2159 / 2)), 1);
+    }
+}
