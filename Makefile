@@ -47,7 +47,7 @@ $(BUILD)/api/output/openapi.o: api/routes.json
 
 # ---- Using it
 
-.PHONY: demo run test test-sanitized test-python test-drake bench lint format docs clean
+.PHONY: demo run test test-sanitized test-threads test-python test-drake bench lint format docs clean
 
 # The targets below build in a second make, which sees the compiler that they may have installed.
 BUILD_NOW = $(MAKE) --no-print-directory -s -j$(JOBS)
@@ -87,6 +87,14 @@ test-sanitized:
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
 	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
 
+# Criterion cannot run under ThreadSanitizer, so plain tests drive a server that does.
+test-threads:
+	@.ci/install build test
+	@$(BUILD_NOW) $(BUILD)/run-tests
+	@$(BUILD_NOW) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	OVERCAST_PROGRAM=$(abspath $(BUILD))/threads/overcast TSAN_OPTIONS=suppressions=$(abspath tests/support/races.txt) \
+	$(BUILD)/run-tests --filter '@(http|overload|access|operating|assets|repeatability|check|bake)/*' $(FLAGS)
+
 # Python serves only the client, the benchmarks and the tests with other programs.
 PYTHON ?= python3
 VENV ?= $(BUILD)/venv
@@ -106,9 +114,11 @@ ready:
 	@$(BUILD_NOW)
 
 test-python:
+	@.ci/install demo browser proxy
 	$(IN_VENV) -m pytest -q -rs -p no:cacheprovider tests/python -k 'not drake' $(FLAGS)
 
 test-drake:
+	@.ci/install demo browser
 	$(IN_VENV) -m pytest -q -rs -p no:cacheprovider tests/python -k drake $(FLAGS)
 
 bench:
@@ -140,5 +150,5 @@ docs: ready
 pictures: ready
 	docs/pictures.sh $(BUILD)/overcast
 
--include $(wildcard server/*/*.mk server/*.mk tests/*/*.mk docker/*.mk)
+-include $(wildcard server/*.mk server/*/*.mk tests/*/*.mk)
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

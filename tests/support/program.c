@@ -12,7 +12,8 @@ struct server server;
 static struct server running[8];
 
 static pid_t start_shell(const char *command, int output) {
-    setenv("OVERCAST", PROGRAM_PATH, 1);
+    const char *other = getenv("OVERCAST_PROGRAM");
+    setenv("OVERCAST", other ? other : PROGRAM_PATH, 1);
     pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
