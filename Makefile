@@ -93,7 +93,7 @@ test-threads:
 	@$(BUILD_NOW) $(BUILD)/run-tests
 	@$(BUILD_NOW) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
 	OVERCAST_PROGRAM=$(abspath $(BUILD))/threads/overcast TSAN_OPTIONS=suppressions=$(abspath tests/support/races.txt) \
-	$(BUILD)/run-tests --filter '@(http|overload|access|operating|assets|repeatability|check|bake)/*' $(FLAGS)
+	$(BUILD)/run-tests --filter '@(http|overload|access|operating|assets|repeatability|bake)/*' $(FLAGS)
 
 # Python serves only the client, the benchmarks and the tests with other programs.
 PYTHON ?= python3

@@ -63,16 +63,15 @@ static bool print_reference(struct invocation *invocation) {
 static void print_usage(FILE *out) {
     fputs("Overcast " OVERCAST_VERSION ", a headless render server.\n\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(out, "  overcast %s %s\n      %s.\n", commands[i]->name, commands[i]->usage,
-                    commands[i]->summary);
+        fprintf(out, "  overcast %s %s\n      %s.\n", commands[i]->name, commands[i]->usage,
+                commands[i]->summary);
     fputs("  overcast --help | --version\n", out);
 }
 
 static bool print_help(void) {
     print_usage(stdout);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i] && commands[i]->flags) {
+        if (commands[i]->flags) {
             printf("\nFlags of %s:\n", commands[i]->name);
             reference_help(stdout, commands[i]->flags, true);
         }
@@ -93,8 +92,6 @@ static bool run(struct invocation *invocation, int count, char **arguments) {
         return puts("overcast " OVERCAST_VERSION) >= 0;
     struct suggestion suggestion = {.typed = *arguments};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!commands[i])
-            continue;
         if (text_equals(*arguments, commands[i]->name))
             return read_arguments(invocation, commands[i], count - 1, arguments + 1) &&
                    commands[i]->run(invocation);

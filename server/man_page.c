@@ -69,8 +69,7 @@ void man_page_write(FILE *out, const struct command *const *commands, size_t cou
           ".SH COMMANDS\n",
           out);
     for (size_t i = 0; i < count; i++)
-        if (commands[i])
-            write_command(out, commands[i]);
+        write_command(out, commands[i]);
     fputs(".SH FLAGS\n.TP\n\\fB\\-\\-config\\fR\nA JSON file of flags and options.\n", out);
     schema_visit(&settings_schema, write_flag, out);
     fputs(".SH OPTIONS\n"

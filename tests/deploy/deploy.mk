@@ -4,9 +4,3 @@
 
 test-install test-image test-manifests: test-%:
 	tests/deploy/$*.sh
-
-# For tests/python/test_replicas.py.
-.PHONY: proxy-installed
-test-python: proxy-installed
-proxy-installed: ready
-	@.ci/install proxy
