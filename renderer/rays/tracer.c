@@ -102,7 +102,7 @@ static struct affine invertible(struct affine a) {
         struct vec3 across =
             vec3_cross(affine_column(&a, (i + 1) % 3), affine_column(&a, (i + 2) % 3));
         struct vec3 hair = vec3_scale(vec3_unit(across), 1e-6 * sqrt(vec3_length(across)));
-        if (vec3_length(affine_column(&a, i)) == 0) {
+        if (vec3_length(affine_column(&a, i)) < 1e-3 * vec3_length(hair)) {
             a.m[0][i] = hair.x;
             a.m[1][i] = hair.y;
             a.m[2][i] = hair.z;
@@ -111,8 +111,33 @@ static struct affine invertible(struct affine a) {
     return a;
 }
 
+// Embree takes rays into a mesh's frame in floats, and aborts if they then pass 1.8e18. What would
+// take them there is too small or too thin to occlude.
+static bool keeps_rays_in_range(const struct affine *placed, double reach) {
+    double volume = fabs(affine_determinant(placed)), upright_volume = 1, faces = 0;
+    for (int i = 0; i < 3; i++) {
+        upright_volume *= vec3_length(affine_column(placed, i));
+        faces +=
+            vec3_length(vec3_cross(affine_column(placed, i), affine_column(placed, (i + 1) % 3)));
+    }
+    return isnormal((float)volume) && volume > 1e-6 * upright_volume && faces < 1e30 &&
+           faces / volume * (reach + 1) < 1e17;
+}
+
+static double reach_of(const struct scene *scene, const struct affine *from_world) {
+    double reach = 0;
+    for (size_t i = 0; i < scene->item_count; i++) {
+        struct affine placed = affine_multiply(from_world, &scene->items[i].to_world);
+        struct box box = box_transform(scene->items[i].mesh->bounds, &placed);
+        reach = MAX(reach, vec3_length(box.min) + vec3_length(box.max) +
+                               vec3_length(affine_column(&placed, 3)));
+    }
+    return reach;
+}
+
 static bool add_instance(struct renderer *renderer, struct tracer *tracer, size_t index,
-                         const struct affine *from_world, const struct deadline *deadline) {
+                         const struct affine *from_world, double reach,
+                         const struct deadline *deadline) {
     const struct item *item = &tracer->scene->items[index];
     struct affine placed = invertible(affine_multiply(from_world, &item->to_world)),
                   turned = placed;
@@ -123,7 +148,7 @@ static bool add_instance(struct renderer *renderer, struct tracer *tracer, size_
                                                      vec3_length(affine_column(&placed, 3))};
     float least_alpha = material_solid_alpha(item->material);
     if (item->mesh->topology != TRIANGLES || least_alpha > 1 ||
-        !isnormal((float)affine_determinant(&placed)))
+        !keeps_rays_in_range(&placed, reach))
         return true;
     bool has_holes = least_alpha > 0;
     struct key key = key_extend(item->mesh->resource.key, has_holes ? "BVH+" : "BVH-", 4);
@@ -156,9 +181,10 @@ enum render_status tracer_create(struct renderer *renderer, const struct scene *
     *tracer = (struct tracer){scene, rtcNewScene(device),
                               calloc(scene->item_count + 1, sizeof(struct instance)),
                               calloc(scene->item_count + 1, sizeof(struct resource *))};
+    double reach = reach_of(scene, from_world);
     bool is_built = tracer->top && tracer->instances && tracer->bvhs;
     for (size_t i = 0; is_built && i < scene->item_count; i++)
-        is_built = add_instance(renderer, tracer, i, from_world, deadline);
+        is_built = add_instance(renderer, tracer, i, from_world, reach, deadline);
     if (is_built && commit(device, tracer->top, deadline))
         return RENDER_OK;
     tracer_destroy(tracer);

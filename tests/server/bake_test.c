@@ -99,3 +99,14 @@ Test(bake, textures_and_copies_count_against_the_limits) {
                 node, node, node, node, mesh, "")),
         413, "too_large", NULL, "--max-body-mb");
 }
+
+// Seen from within the speck, rays from the square would start beyond the range that Embree
+// asserts.
+Test(bake, a_mesh_squashed_to_nearly_nothing_is_passed_by) {
+    const char *model = replace(square_gltf("{}", ""), "'mesh': 0}",
+                                "'mesh': 0}, {'mesh': 0, 'translation': [0, 0, 0.5], "
+                                "'scale': [1, 1, 1e-30]}");
+    model = replace(model, "'nodes': [0]", "'nodes': [0, 1]");
+    cr_expect_eq(post("/v1/bake?bake.size=8", model).status, 200);
+    cr_expect_eq(post("/v1/render?ao=raytraced&width=16&height=16", model).status, 200);
+}
