@@ -61,8 +61,12 @@ KERNEL vint pack_material(Surface s) {
 }
 
 KERNEL Surface load_surface(Pixel at, vfloat depth) {
-    vint material = load_int(material, at);
     Surface s;
+    s.metallic = splat(u.metallic);
+    s.roughness = splat(u.roughness);
+    s.kind = splat(MATERIAL_LIT);
+    s.occlusion = splat(1.0f);
+    vint material = u.has_one_finish != 0 ? pack_material(s) : load_int(material, at);
     s.position = point_at(at, depth);
     s.normal = unpack_normal(u.has_shading_normal != 0 ? load_int(shading_normal, at) : load_int(normal, at));
     s.color = unpack_color(load_int(base_color, at));

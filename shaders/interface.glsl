@@ -163,7 +163,11 @@ struct Uniforms {
     int curve;
     int light_count;
     int has_ao;
+    int has_ambient;
     int has_emission;
+    int has_one_finish; // then there is no material plane, and these hold everywhere
+    float metallic;
+    float roughness;
     int has_shading_normal;
     int has_ground;
     int has_layer;

@@ -142,7 +142,7 @@ KERNEL Lighting light_surface(Pixel at, Surface s, Response r) {
         light.direct = mix3(s.emission, light.direct, s.occlusion);
         light.unshadowed = mix3(s.emission, light.unshadowed, s.occlusion);
     }
-    light.ambient = scale3(ambient_light(at, s, r), s.occlusion);
+    light.ambient = u.has_ambient != 0 ? scale3(ambient_light(at, s, r), s.occlusion) : grey3(splat(0.0f));
     return light;
 }
 

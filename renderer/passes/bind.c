@@ -105,8 +105,9 @@ struct factors {
 
 static struct factors factors_of(const struct frame *frame, const struct draw *draw) {
     const struct material *m = draw->item->material;
-    bool unlit = m->unlit || !draw->item->mesh->has_normals;
-    float kind = m->is_ground ? MATERIAL_GROUND : unlit ? MATERIAL_UNLIT : MATERIAL_LIT;
+    float kind = m->is_ground                ? MATERIAL_GROUND
+                 : item_is_unlit(draw->item) ? MATERIAL_UNLIT
+                                             : MATERIAL_LIT;
     struct factors factors = {{
         {m->color[0], m->color[1], m->color[2], m->color[3]},
         {m->emission[0], m->emission[1], m->emission[2], m->transmission},

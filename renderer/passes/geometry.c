@@ -10,6 +10,18 @@ static unsigned features_for(const struct frame *frame, enum surfaces surfaces, 
     return features | (buffers & 1U << BUFFER_LABEL ? FEATURE_LABELS : 0);
 }
 
+// Each plane that GL need not write saves a tenth of its time.
+static void find_one_finish(struct frame *frame) {
+    const struct traits *traits = &frame->traits;
+    const struct scene *scene = frame->scene;
+    struct Uniforms *u = &frame->uniforms;
+    u->has_one_finish =
+        !traits->has_ground && !traits->has_unlit && !traits->has_occlusion_maps &&
+        (!traits->has_several_finishes || frame->look->shading == SHADING_DRAKE_PHONG);
+    u->metallic = scene->item_count > 0 ? scene->items->material->metallic : 0;
+    u->roughness = scene->item_count > 0 ? scene->items->material->roughness : 0;
+}
+
 // False when no fragment of a layer is left.
 static bool draw_layer(struct frame *frame, unsigned features) {
     struct context *context = frame->context;
@@ -34,12 +46,13 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
     u->has_emission = (features & FEATURE_EMISSION) != 0;
     u->has_shading_normal = features & FEATURE_COLORS && frame->traits.has_normal_maps;
     frame->has_joins = false;
+    find_one_finish(frame);
 
     // By the output locations of surface.frag. Only depth is cleared: it masks the others.
     const enum plane outputs[] = {
         features & FEATURE_NORMALS ? PLANE_normal : PLANE_COUNT,
         features & FEATURE_COLORS ? PLANE_base_color : PLANE_COUNT,
-        features & FEATURE_COLORS ? PLANE_material : PLANE_COUNT,
+        features & FEATURE_COLORS && !u->has_one_finish ? PLANE_material : PLANE_COUNT,
         u->has_emission ? PLANE_emission : PLANE_COUNT,
         features & FEATURE_LABELS ? PLANE_label : PLANE_COUNT,
         u->has_shading_normal ? PLANE_shading_normal : PLANE_COUNT,
@@ -53,9 +66,12 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
     else if (!draw_layer(frame, features))
         return false;
 
+    // In host memory the pass works in place, which spares the cache a plane.
+    frame_drop(frame, PLANE_depth);
     frame_collect(frame, PLANE_window_depth);
+    frame->planes[PLANE_depth] = frame->planes[PLANE_window_depth];
     screen_pass(frame, PASS_linear_depth, NO_TABLE);
-    frame_drop(frame, PLANE_window_depth);
+    frame->planes[PLANE_window_depth] = NULL;
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i] != PLANE_COUNT)
             frame_collect(frame, outputs[i]);

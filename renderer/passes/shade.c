@@ -56,6 +56,8 @@ static void set_look(struct frame *frame) {
 
     vec3_to_floats(around->sky, u->sky);
     vec3_to_floats(around->ground, u->ground);
+    u->has_ambient =
+        vec3_length(around->sky) + vec3_length(around->ground) + around->softbox_strength > 0;
     u->softbox_strength = (float)around->softbox_strength;
     u->environment_blur = (float)around->blur;
     u->environment_side = around->map ? around->map->width : 0;

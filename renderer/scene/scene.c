@@ -90,6 +90,12 @@ struct traits scene_traits(const struct scene *scene) {
             material->emission[0] + material->emission[1] + material->emission[2] > 0;
         traits.has_normal_maps |= material->maps[MAP_NORMAL].texture != NULL;
         traits.has_ground |= material->is_ground;
+        traits.has_unlit |= item_is_unlit(&scene->items[i]);
+        traits.has_occlusion_maps |= material->maps[MAP_OCCLUSION].texture != NULL;
+        traits.has_several_finishes |= material->maps[MAP_METALLIC_ROUGHNESS].texture ||
+                                       material->is_specular_glossiness ||
+                                       material->metallic != scene->items->material->metallic ||
+                                       material->roughness != scene->items->material->roughness;
     }
     return traits;
 }

@@ -78,9 +78,15 @@ struct vec3 scene_extreme(const struct scene *scene, struct vec3 direction);
 // Features that cost a pass or a plane.
 struct traits {
     bool has_translucency, has_emission, has_normal_maps, has_ground;
+    bool has_unlit, has_occlusion_maps;
+    bool has_several_finishes; // metalness or roughness is not the same everywhere
 };
 
 struct traits scene_traits(const struct scene *scene);
+
+static inline bool item_is_unlit(const struct item *item) {
+    return item->material->unlit || !item->mesh->has_normals;
+}
 
 static inline bool material_is_translucent(const struct material *material) {
     return material->alpha_mode == ALPHA_BLEND || material->transmission > 0;

@@ -150,10 +150,10 @@ KERNEL vfloat lanes_load_four(const float *from) {
 KERNEL vint lanes_gather_at(const void *words, const vint *index) {
     typedef float __attribute__((may_alias)) word;
     const word *w = words;
+    // Not _mm256_broadcast_ss, which gcc takes to write memory, forgetting every uniform.
     // Volatile, or the compiler extracts each lane from a register, which is slower.
     const volatile uint32_t *at = (const volatile uint32_t *)index;
-#define TWO_LANES(i)                                                                               \
-    _mm256_blend_ps(_mm256_broadcast_ss(w + at[i]), _mm256_broadcast_ss(w + at[(i) + 1]), 0xaa)
+#define TWO_LANES(i) _mm256_blend_ps(_mm256_set1_ps(w[at[i]]), _mm256_set1_ps(w[at[(i) + 1]]), 0xaa)
 #define FOUR_LANES(i) _mm256_blend_ps(TWO_LANES(i), TWO_LANES((i) + 2), 0xcc)
 #define EIGHT_LANES(i) _mm256_blend_ps(FOUR_LANES(i), FOUR_LANES((i) + 4), 0xf0)
 #if LANES == 16

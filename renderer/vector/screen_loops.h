@@ -96,9 +96,38 @@ KERNEL void note_special(struct special_pixels *pixels, Pixel at, vmask special,
 #define DEFINE_LOOP(kernel, plane, kind) kind(kernel, PLANE_##plane)
 SCREEN_PASSES(DEFINE_LOOP)
 
-static void run_screen_pass(enum screen_pass pass, const struct screen_rows *rows) {
+// The common looks get loops of their own: X(name, model, mix mode, whether it has ambient light).
+// Storing the values that the uniforms have already lets the compiler drop every other case.
+#define COMMON_LOOKS(X)                                                                            \
+    X(pbr, MODEL_PBR, MIX_PHYSICAL, 1)                                                             \
+    X(phong, MODEL_DRAKE_PHONG, MIX_MULTIPLY, 0)                                                   \
+    X(drake_pbr, MODEL_DRAKE_PBR, MIX_MULTIPLY, 0)
+
+#define DEFINE_LOOK(name, its_model, its_mix_mode, its_ambient)                                    \
+    static void shade_##name##_loop(int first_row, int end_row) {                                  \
+        u.model = its_model, u.mix_mode = its_mix_mode, u.has_ambient = its_ambient;               \
+        u.background_kind = BACKGROUND_COLOR, u.ambient_lookup = ALONG_NORMAL, u.has_ground = 0;   \
+        EACH_PIXEL (at)                                                                            \
+            STORE(planes[PLANE_shaded], at, shade(at));                                            \
+    }
+COMMON_LOOKS(DEFINE_LOOK)
+
+typedef void pass_loop(int first_row, int end_row);
+
+static pass_loop *loop_of(enum screen_pass pass) {
 #define LOOP_ROW(kernel, plane, kind) kernel##_loop,
-    static void (*const loops[])(int first_row, int end_row) = {SCREEN_PASSES(LOOP_ROW)};
+    static pass_loop *const loops[] = {SCREEN_PASSES(LOOP_ROW)};
+#define TRY_LOOK(name, its_model, its_mix_mode, its_ambient)                                       \
+    if (u.model == (its_model) && u.mix_mode == (its_mix_mode) && u.has_ambient == (its_ambient))  \
+        return shade_##name##_loop;
+    if (pass == PASS_shade && u.background_kind == BACKGROUND_COLOR &&
+        u.ambient_lookup == ALONG_NORMAL && !u.has_ground) {
+        COMMON_LOOKS(TRY_LOOK)
+    }
+    return loops[pass];
+}
+
+static void run_screen_pass(enum screen_pass pass, const struct screen_rows *rows) {
     u = *rows->uniforms;
     table = rows->table;
     plane_stride = rows->stride;
@@ -106,5 +135,5 @@ static void run_screen_pass(enum screen_pass pass, const struct screen_rows *row
         planes[plane] = rows->planes[plane];
     for (int sheet = 0; sheet < SHEET_COUNT; sheet++)
         sheets[sheet] = rows->sheets[sheet];
-    loops[pass](rows->first_row, rows->end_row);
+    loop_of(pass)(rows->first_row, rows->end_row);
 }
