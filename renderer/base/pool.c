@@ -3,14 +3,20 @@
 #include "renderer/base/common.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+
+// Passes follow each other closely, and waking a core takes longer than the gap between two.
+#define SECONDS_AWAKE 100e-6
 
 struct job {
     TAILQ_ENTRY(job) link;
     pool_task *task;
     void *argument;
-    int count, started, finished;
+    int count, started;
+    atomic_int finished;
     const struct deadline *deadline;
     pthread_cond_t all_finished;
 };
@@ -22,7 +28,7 @@ struct thread {
     struct pool *pool;
     pthread_t id;
     pthread_cond_t woken;
-    bool idle;
+    atomic_int is_wanted;
 };
 
 struct pool {
@@ -40,9 +46,22 @@ static void wake(struct pool *pool, int count) {
     for (; count > 0 && !SLIST_EMPTY(&pool->idle); count--) {
         struct thread *thread = SLIST_FIRST(&pool->idle);
         SLIST_REMOVE_HEAD(&pool->idle, link);
-        thread->idle = false;
+        thread->is_wanted = true;
         pthread_cond_signal(&thread->woken);
     }
+}
+
+// Called with the lock held, which it lets go meanwhile.
+static void wait_for(struct pool *pool, pthread_cond_t *signal, const atomic_int *value, int wanted,
+                     bool is_soon) {
+    if (is_soon && *value != wanted) {
+        pthread_mutex_unlock(&pool->lock);
+        for (double end = seconds_now() + SECONDS_AWAKE; *value != wanted && seconds_now() < end;)
+            sched_yield();
+        pthread_mutex_lock(&pool->lock);
+    }
+    while (*value != wanted)
+        pthread_cond_wait(signal, &pool->lock);
 }
 
 // Called with the lock held, which it lets go while the piece runs.
@@ -74,20 +93,21 @@ static void *thread_main(void *argument) {
     struct thread *thread = argument;
     struct pool *pool = thread->pool;
     pthread_mutex_lock(&pool->lock);
-    for (;;) {
+    for (bool has_run_piece = false;;) {
         struct job *queued = TAILQ_FIRST(&pool->queue);
         if (!TAILQ_EMPTY(&pool->loops)) {
             run_piece(pool, TAILQ_FIRST(&pool->loops));
+            has_run_piece = true;
         } else if (queued) {
             run_queued(pool, queued); // NOLINT(*.Malloc): the analyser cannot follow TAILQ_REMOVE
             free(queued);
         } else if (pool->stopping) {
             break;
         } else {
-            thread->idle = true;
+            thread->is_wanted = false;
             SLIST_INSERT_HEAD(&pool->idle, thread, link);
-            while (thread->idle)
-                pthread_cond_wait(&thread->woken, &pool->lock);
+            wait_for(pool, &thread->woken, &thread->is_wanted, true, has_run_piece);
+            has_run_piece = false;
         }
     }
     pthread_mutex_unlock(&pool->lock);
@@ -141,8 +161,7 @@ bool pool_for(struct pool *pool, int count, pool_task *task, void *argument,
     wake(pool, count - 1);
     while (job.started < job.count)
         run_piece(pool, &job);
-    while (job.finished < job.count)
-        pthread_cond_wait(&job.all_finished, &pool->lock);
+    wait_for(pool, &job.all_finished, &job.finished, job.count, true);
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_destroy(&job.all_finished);
     return job.count == count;
