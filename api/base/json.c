@@ -1,8 +1,10 @@
 #include "api/base/json.h"
 
+#include "api/base/json_memory.h"
 #include "api/base/survey.h"
 #include "renderer/base/common.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -132,7 +134,9 @@ bool json_parse(struct work *work, struct bytes text, struct json *json) {
     if (!copy)
         return fail_memory(&work->error);
     const char *stop = copy;
+    json_allocate_from(&work->arena);
     cJSON *root = cJSON_ParseWithLengthOpts(copy, size + 1, &stop, true);
+    json_allocate_from(NULL);
     if (!root)
         fail_to_parse(&work->error, text, &scan, (size_t)(stop - copy));
     free(copy);
@@ -203,17 +207,19 @@ void json_put_text(cJSON **parent, const char *key, const char *text) {
     json_put(parent, key, cJSON_CreateString(text));
 }
 
-// Raw values are ours, and may be megabytes of base64.
-static void make_strings_valid(cJSON *value) {
+// Returns roughly the printed size. Raw values are ours, and may be megabytes of base64.
+static size_t make_strings_valid(cJSON *value) {
     if (cJSON_IsString(value))
         text_make_valid(value->valuestring);
+    size_t size = 64 + (value->valuestring ? strlen(value->valuestring) : 0);
     for (cJSON *child = value->child; child; child = child->next)
-        make_strings_valid(child);
+        size += make_strings_valid(child);
+    return size;
 }
 
 char *json_print(cJSON *value) {
     if (!value)
         return NULL;
-    make_strings_valid(value);
-    return cJSON_PrintUnformatted(value);
+    size_t size = make_strings_valid(value);
+    return cJSON_PrintBuffered(value, (int)MIN(size, INT_MAX), false);
 }

@@ -64,8 +64,11 @@ static void color_row(const uint32_t *restrict pixels, size_t width, bool with_a
         for (size_t x = 0; x < width; x++)
             memcpy(row + 4 * x, &(uint32_t){pixels[x] | 0xff000000}, 4);
     } else {
-        for (size_t x = 0; x < width; x++)
-            memcpy(row + 3 * x, &pixels[x], 4);
+        for (size_t x = 0; x + 1 < width; x += 2) {
+            uint64_t pair = (pixels[x] & 0xffffff) | (uint64_t)pixels[x + 1] << 24;
+            memcpy(row + 3 * x, &pair, sizeof pair);
+        }
+        memcpy(row + 3 * (width - 1), &pixels[width - 1], 3);
     }
 }
 

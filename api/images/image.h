@@ -41,7 +41,7 @@ struct layout {
 struct layout image_layout(const struct image *image);
 // Writes one row, with channels interleaved, in the byte order of the format. It may also write
 // ROW_SLACK bytes past the row's end.
-enum { ROW_SLACK = 1 };
+enum { ROW_SLACK = 2 };
 void image_row(const struct image *image, int y, uint8_t *row);
 
 // The file's data is the caller's to free.
