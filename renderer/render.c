@@ -124,9 +124,9 @@ static void supersample_color(struct frame *frame, int factor, struct picture *p
     picture_free(&fine_picture);
 }
 
-enum render_status render_view(struct renderer *renderer, const struct scene *scene,
-                               const struct look *look, const struct view *view,
-                               const struct deadline *deadline, struct picture *picture) {
+static enum render_status render_in_turn(struct renderer *renderer, const struct scene *scene,
+                                         const struct look *look, const struct view *view,
+                                         const struct deadline *deadline, struct picture *picture) {
     struct frame request = {.renderer = renderer,
                             .context = context_of_thread(renderer->device),
                             .scene = scene,
@@ -148,6 +148,15 @@ enum render_status render_view(struct renderer *renderer, const struct scene *sc
     bool has_failed = !frame_is_well(&frame) && frame.status != RENDER_TIMED_OUT;
     frame_require(&frame, context_end_frame(frame.context, has_failed), RENDER_DEVICE_FAILED);
     return frame.status;
+}
+
+enum render_status render_view(struct renderer *renderer, const struct scene *scene,
+                               const struct look *look, const struct view *view,
+                               const struct deadline *deadline, struct picture *picture) {
+    device_begin_turn(renderer->device);
+    enum render_status status = render_in_turn(renderer, scene, look, view, deadline, picture);
+    device_end_turn(renderer->device);
+    return status;
 }
 
 void picture_free(struct picture *picture) {

@@ -9,6 +9,8 @@ enum { COLOR_ATTACHMENTS = 8, KEPT_TARGET_PIXELS = 3840 * 2160 };
 
 static _Thread_local struct context *current;
 
+static void destroy_current(void);
+
 static void describe_vertices(GLuint arrays, GLuint instance_buffer) {
     enum { INSTANCE_BINDING = ATTRIBUTE_COUNT, ROW_BYTES = 4 * sizeof(float) };
     for (GLuint a = 0; a < ATTRIBUTE_COUNT; a++)
@@ -27,7 +29,7 @@ static void describe_vertices(GLuint arrays, GLuint instance_buffer) {
 struct context *context_of_thread(struct device *device) {
     if (current && current->generation == device->generation)
         return current;
-    context_release_thread();
+    destroy_current();
     struct context *context = calloc(1, sizeof *context);
     EGLContext egl = context ? device_enter(device, &context->generation) : EGL_NO_CONTEXT;
     if (!egl) {
@@ -57,7 +59,7 @@ static void delete_targets(struct targets *targets) {
     *targets = (struct targets){0};
 }
 
-void context_release_thread(void) {
+static void destroy_current(void) {
     if (!current)
         return;
     for (int i = 0; i < TARGET_SIZES; i++)
@@ -72,6 +74,15 @@ void context_release_thread(void) {
     device_leave(current->device, current->egl);
     free(current);
     current = NULL;
+}
+
+void context_release_thread(void) {
+    if (!current)
+        return;
+    struct device *device = current->device;
+    device_begin_turn(device);
+    destroy_current();
+    device_end_turn(device);
 }
 
 void context_use_size(struct context *context, int width, int height) {
@@ -95,7 +106,7 @@ bool context_end_frame(struct context *context, bool has_failed) {
         device_abandon(device, context->generation);
     bool is_sound = glGetError() == GL_NO_ERROR && context->generation == device->generation;
     if (has_failed || !is_sound) {
-        context_release_thread();
+        destroy_current();
         return is_sound;
     }
     long pixels = 0;
@@ -151,6 +162,8 @@ void context_draw_into(struct context *context, const enum plane *planes, int co
 
 void context_read(struct context *context, enum plane plane, void *pixels, int stride) {
     struct format format = format_of(plane);
+    if (context->device->takes_turns)
+        device_finish(context->device);
     glPixelStorei(GL_PACK_ROW_LENGTH, stride);
     glGetTextureImage(context_target(context, plane), 0, format.layout, format.type, INT_MAX,
                       pixels);
@@ -168,7 +181,7 @@ void context_set_inputs(struct context *context, const struct Uniforms *uniforms
                         struct table table) {
     // llvmpipe 22.3 would overwrite these buffers while the last pass still reads them.
     if (context->device->is_cpu)
-        glFinish();
+        device_finish(context->device);
     glNamedBufferData(context->uniform_buffer, sizeof *uniforms, uniforms, GL_STREAM_DRAW);
     glNamedBufferData(context->table_buffer, (GLsizeiptr)(MAX(table.count, 1) * sizeof(float)),
                       table.count ? table.values : NULL, GL_STREAM_DRAW);

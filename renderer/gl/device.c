@@ -13,6 +13,25 @@ struct discarded {
     struct device_name made;
 };
 
+void device_begin_turn(struct device *device) {
+    if (device->takes_turns)
+        pthread_mutex_lock(&device->turn);
+}
+
+void device_end_turn(struct device *device) {
+    if (device->takes_turns)
+        pthread_mutex_unlock(&device->turn);
+}
+
+void device_finish(struct device *device) {
+    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+    device_end_turn(device);
+    glClientWaitSync(fence, 0, GL_TIMEOUT_IGNORED);
+    device_begin_turn(device);
+    glDeleteSync(fence);
+}
+
 static EGLContext create_context(const struct device *device) {
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                  4,
@@ -89,6 +108,8 @@ static bool try_device(struct device *device, EGLDeviceEXT candidate) {
     snprintf(device->gl_version, sizeof device->gl_version, "%s", glGetString(GL_VERSION));
     // Mesa also falls back to llvmpipe on display adapters that cannot render.
     device->is_cpu = is_software(candidate) || strstr(device->name, "llvmpipe");
+    const char *mesa = strstr(device->gl_version, "Mesa ");
+    device->takes_turns = device->is_cpu && mesa && strtol(mesa + strlen("Mesa "), NULL, 10) < 25;
     release_current(device);
     return true;
 }
@@ -122,6 +143,7 @@ struct device *device_open(int choice, int cpu_threads, char *problem, size_t pr
     struct device *device = calloc(1, sizeof *device);
     if (device && choose(device, choice, candidates, count)) {
         pthread_mutex_init(&device->lock, NULL);
+        pthread_mutex_init(&device->turn, NULL);
         return device;
     }
     free(device);

@@ -14,8 +14,9 @@ struct device {
     EGLDisplay display;
     EGLContext share_group;
     char name[128], gl_version[128];
-    bool is_cpu, reports_resets;
+    bool is_cpu, reports_resets, takes_turns;
     pthread_mutex_t lock;   // for uploads, and for the share group
+    pthread_mutex_t turn;   // see device_begin_turn
     atomic_uint generation; // counts the share groups that were lost
     _Atomic(struct discarded *) discarded;
 };
@@ -23,6 +24,13 @@ struct device {
 // On failure, returns NULL and says why in `problem`.
 struct device *device_open(int choice, int cpu_threads, char *problem, size_t problem_size);
 void device_close(struct device *device);
+
+// Before Mesa 25, each llvmpipe context reads the others' scenes while they change, and now and
+// then crashes. There, only the thread whose turn it is may call GL. Elsewhere these do nothing.
+void device_begin_turn(struct device *device);
+void device_end_turn(struct device *device);
+// Like glFinish, and lets others have their turns meanwhile.
+void device_finish(struct device *device);
 
 // Makes a new context current on this thread. EGL_NO_CONTEXT on failure.
 EGLContext device_enter(struct device *device, unsigned *generation);

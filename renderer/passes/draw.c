@@ -167,7 +167,7 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
     int rows = roundup(howmany(view->height, bands), 64); // llvmpipe's tiles
     for (int y = 0; y < view->height; y += rows) {
         if (y > 0)
-            glFinish(); // lets another context in
+            device_finish(frame->context->device); // lets another context in
         struct rect band = {0, y, view->width, MIN(rows, view->height - y)};
         draw_band(frame, places, count, draws + count, band);
     }

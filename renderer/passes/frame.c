@@ -73,10 +73,14 @@ void frame_free(struct frame *frame) {
 }
 
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument) {
-    return frame_is_well(frame) &&
-           frame_require(frame,
-                         pool_for(frame->renderer->pool, count, task, argument, frame->deadline),
-                         RENDER_TIMED_OUT);
+    if (!frame_is_well(frame))
+        return false;
+    if (frame->context)
+        device_end_turn(frame->context->device);
+    bool is_in_time = pool_for(frame->renderer->pool, count, task, argument, frame->deadline);
+    if (frame->context)
+        device_begin_turn(frame->context->device);
+    return frame_require(frame, is_in_time, RENDER_TIMED_OUT);
 }
 
 void *frame_plane(struct frame *frame, enum plane plane) {

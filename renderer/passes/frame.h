@@ -62,6 +62,7 @@ static inline bool frame_require(struct frame *frame, bool condition,
         frame->status = otherwise;
     return condition && frame_is_well(frame);
 }
+// The tasks may not call GL.
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument);
 
 // The plane's host memory, allocated on first use. NULL on failure.

@@ -33,6 +33,7 @@ static bool draw_layer(struct frame *frame, unsigned features) {
     draw_surfaces(frame, NEXT_LAYER, features);
     glEndQuery(GL_ANY_SAMPLES_PASSED);
     glBindTextures(0, PLANE_COUNT, NULL);
+    device_finish(context->device);
     GLuint any_passed = 0;
     glGetQueryObjectuiv(context->query, GL_QUERY_RESULT, &any_passed);
     return any_passed;

@@ -21,7 +21,7 @@ static void keep_pace(struct submission *s, size_t indices, float pixels) {
     s->unflushed_indices += indices;
     s->unfinished_pixels += pixels;
     if (s->unfinished_pixels >= PIXELS_A_WAIT) {
-        glFinish(); // also lets another context at llvmpipe's one rasteriser
+        device_finish(s->frame->context->device); // also lets others at llvmpipe's one rasteriser
         frame_require(s->frame, !deadline_has_passed(s->frame->deadline), RENDER_TIMED_OUT);
         s->unfinished_pixels = 0;
         s->unflushed_indices = 0;

@@ -57,6 +57,33 @@ Test(http, concurrent_overrides_do_not_affect_each_other) {
                       overrides[i]);
 }
 
+static void *post_many_times(void *scene) {
+    bool is_served = true;
+    for (int i = 0; i < 120 && is_served; i++)
+        is_served = post("/v1/render/color.png?width=96&height=96&ao=off", scene).status == 200;
+    return is_served ? scene : NULL;
+}
+
+// Without device_begin_turn, Mesa 22 crashes about once in a thousand of these.
+Test(http, many_workers_draw_textures_at_once) {
+    start_server("--workers 8 --log errors");
+    char *objects = "";
+    for (int i = 0; i < 40; i++)
+        objects =
+            text("%s%s{'shape': 'sphere', 'position': [%d, %d, 0], 'material': {'texture': '%s'}}",
+                 objects, i ? ", " : "", i % 6, i / 6,
+                 data_uri(encode_png(1, 1, (uint8_t[]){(uint8_t)i, 9, 9, 255})));
+    pthread_t threads[8];
+    for (int i = 0; i < LENGTH(threads); i++)
+        pthread_create(&threads[i], NULL, post_many_times,
+                       text("{'lights': [], 'objects': [%s]}", objects));
+    for (int i = 0; i < LENGTH(threads); i++) {
+        void *was_served;
+        pthread_join(threads[i], &was_served);
+        cr_expect_not_null(was_served);
+    }
+}
+
 Test(http, a_full_queue_answers_busy_and_the_rest_are_served) {
     start_server("--workers 1 --queue 1");
     struct client clients[8];
