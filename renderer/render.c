@@ -124,9 +124,9 @@ static void supersample_color(struct frame *frame, int factor, struct picture *p
     picture_free(&fine_picture);
 }
 
-static enum render_status render_in_turn(struct renderer *renderer, const struct scene *scene,
-                                         const struct look *look, const struct view *view,
-                                         const struct deadline *deadline, struct picture *picture) {
+enum render_status render_view(struct renderer *renderer, const struct scene *scene,
+                               const struct look *look, const struct view *view,
+                               const struct deadline *deadline, struct picture *picture) {
     struct frame request = {.renderer = renderer,
                             .context = context_of_thread(renderer->device),
                             .scene = scene,
@@ -135,6 +135,7 @@ static enum render_status render_in_turn(struct renderer *renderer, const struct
                             .magnification = 1,
                             .deadline = deadline};
     *picture = (struct picture){0};
+    device_end_turn(renderer->device);
     if (!request.context)
         return RENDER_DEVICE_FAILED;
     struct frame frame = frame_derive(&request, view);
@@ -147,16 +148,8 @@ static enum render_status render_in_turn(struct renderer *renderer, const struct
         supersample_color(&frame, factor, picture);
     bool has_failed = !frame_is_well(&frame) && frame.status != RENDER_TIMED_OUT;
     frame_require(&frame, context_end_frame(frame.context, has_failed), RENDER_DEVICE_FAILED);
-    return frame.status;
-}
-
-enum render_status render_view(struct renderer *renderer, const struct scene *scene,
-                               const struct look *look, const struct view *view,
-                               const struct deadline *deadline, struct picture *picture) {
-    device_begin_turn(renderer->device);
-    enum render_status status = render_in_turn(renderer, scene, look, view, deadline, picture);
     device_end_turn(renderer->device);
-    return status;
+    return frame.status;
 }
 
 void picture_free(struct picture *picture) {

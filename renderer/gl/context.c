@@ -29,6 +29,7 @@ static void describe_vertices(GLuint arrays, GLuint instance_buffer) {
 struct context *context_of_thread(struct device *device) {
     if (current && current->generation == device->generation)
         return current;
+    device_begin_turn(device);
     destroy_current();
     struct context *context = calloc(1, sizeof *context);
     EGLContext egl = context ? device_enter(device, &context->generation) : EGL_NO_CONTEXT;
@@ -62,6 +63,7 @@ static void delete_targets(struct targets *targets) {
 static void destroy_current(void) {
     if (!current)
         return;
+    device_begin_turn(current->device);
     for (int i = 0; i < TARGET_SIZES; i++)
         delete_targets(&current->targets[i]);
     for (int i = 0; i < SURFACE_PROGRAMS; i++)
@@ -80,7 +82,6 @@ void context_release_thread(void) {
     if (!current)
         return;
     struct device *device = current->device;
-    device_begin_turn(device);
     destroy_current();
     device_end_turn(device);
 }
@@ -112,8 +113,10 @@ bool context_end_frame(struct context *context, bool has_failed) {
     long pixels = 0;
     for (struct targets *t = context->targets; t < context->targets + TARGET_SIZES; t++) {
         pixels += (long)t->width * t->height;
-        if (pixels > KEPT_TARGET_PIXELS)
+        if (pixels > KEPT_TARGET_PIXELS) {
+            device_begin_turn(device);
             delete_targets(t);
+        }
     }
     device_delete_discarded(device, context->generation);
     return true;
@@ -162,8 +165,6 @@ void context_draw_into(struct context *context, const enum plane *planes, int co
 
 void context_read(struct context *context, enum plane plane, void *pixels, int stride) {
     struct format format = format_of(plane);
-    if (context->device->takes_turns)
-        device_finish(context->device);
     glPixelStorei(GL_PACK_ROW_LENGTH, stride);
     glGetTextureImage(context_target(context, plane), 0, format.layout, format.type, INT_MAX,
                       pixels);
@@ -171,6 +172,7 @@ void context_read(struct context *context, enum plane plane, void *pixels, int s
 
 void context_write(struct context *context, enum plane plane, const void *pixels, int stride) {
     struct format format = format_of(plane);
+    device_begin_turn(context->device);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, stride);
     glTextureSubImage2D(context_target(context, plane), 0, 0, 0, context->targets->width,
                         context->targets->height, format.layout, format.type, pixels);

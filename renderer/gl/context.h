@@ -53,6 +53,7 @@ void context_swap_targets(struct context *context, enum plane a, enum plane b);
 // Draws into `planes`, by output location, where PLANE_COUNT skips a location.
 void context_draw_into(struct context *context, const enum plane *planes, int count,
                        bool with_depth);
+// Call device_finish first.
 void context_read(struct context *context, enum plane plane, void *pixels, int stride);
 void context_write(struct context *context, enum plane plane, const void *pixels, int stride);
 void context_set_inputs(struct context *context, const struct Uniforms *uniforms,

@@ -13,17 +13,22 @@ struct discarded {
     struct device_name made;
 };
 
+static _Thread_local bool has_turn;
+
 void device_begin_turn(struct device *device) {
-    if (device->takes_turns)
+    if (device->takes_turns && !has_turn)
         pthread_mutex_lock(&device->turn);
+    has_turn = device->takes_turns;
 }
 
 void device_end_turn(struct device *device) {
-    if (device->takes_turns)
+    if (has_turn)
         pthread_mutex_unlock(&device->turn);
+    has_turn = false;
 }
 
 void device_finish(struct device *device) {
+    device_begin_turn(device);
     GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
     device_end_turn(device);
@@ -167,6 +172,7 @@ void device_close(struct device *device) {
     eglBindAPI(EGL_OPENGL_API);
     eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->share_group);
     device_delete_discarded(device, device->share_group ? device->generation : UINT_MAX);
+    device_end_turn(device);
     release_current(device);
     // The display stays open: the process is ending, and unloading the driver only takes time.
     eglDestroyContext(device->display, device->share_group);
@@ -188,6 +194,7 @@ void device_delete_discarded(struct device *device, unsigned generation) {
     struct discarded *entry = atomic_exchange(&device->discarded, NULL);
     while (entry) {
         struct discarded *next = entry->next;
+        device_begin_turn(device);
         if (entry->made.generation == generation)
             (entry->kind == DEVICE_BUFFER ? glDeleteBuffers : glDeleteTextures)(1,
                                                                                 &entry->made.name);

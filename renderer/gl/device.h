@@ -26,7 +26,8 @@ struct device *device_open(int choice, int cpu_threads, char *problem, size_t pr
 void device_close(struct device *device);
 
 // Before Mesa 25, each llvmpipe context reads the others' scenes while they change, and now and
-// then crashes. There, only the thread whose turn it is may call GL. Elsewhere these do nothing.
+// then crashes. There, only the thread whose turn it is may draw, bind, read back or delete.
+// Elsewhere these do nothing, as they do when called twice.
 void device_begin_turn(struct device *device);
 void device_end_turn(struct device *device);
 // Like glFinish, and lets others have their turns meanwhile.

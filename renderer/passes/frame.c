@@ -78,8 +78,6 @@ bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argum
     if (frame->context)
         device_end_turn(frame->context->device);
     bool is_in_time = pool_for(frame->renderer->pool, count, task, argument, frame->deadline);
-    if (frame->context)
-        device_begin_turn(frame->context->device);
     return frame_require(frame, is_in_time, RENDER_TIMED_OUT);
 }
 
@@ -100,6 +98,8 @@ static void read_back(struct frame *frame, enum plane plane) {
     void *pixels = frame_plane(frame, plane);
     if (!pixels)
         return;
+    if (frame->uses_shaders)
+        device_finish(frame->context->device);
     context_read(frame->context, plane, pixels, frame->stride);
     GLenum error = glGetError();
     frame_require(frame, error == GL_NO_ERROR,

@@ -62,12 +62,12 @@ static inline bool frame_require(struct frame *frame, bool condition,
         frame->status = otherwise;
     return condition && frame_is_well(frame);
 }
-// The tasks may not call GL.
+// Ends this thread's turn at GL.
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument);
 
 // The plane's host memory, allocated on first use. NULL on failure.
 void *frame_plane(struct frame *frame, enum plane plane);
-// Makes what GL drew into a plane visible to the screen passes.
+// Makes what GL has finished drawing into a plane visible to the screen passes.
 void frame_collect(struct frame *frame, enum plane plane);
 // Hands over a finished plane, to be freed by the caller.
 void *frame_take(struct frame *frame, enum plane plane);

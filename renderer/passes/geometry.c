@@ -59,6 +59,7 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
         u->has_shading_normal ? PLANE_shading_normal : PLANE_COUNT,
         features & FEATURE_PEELING ? PLANE_translucency : PLANE_COUNT,
     };
+    device_begin_turn(frame->context->device);
     context_use_size(frame->context, frame->view.width, frame->view.height);
     context_draw_into(frame->context, outputs, COUNT_OF(outputs), true);
     glClearBufferfv(GL_DEPTH, 0, &u->window_depth_of_nothing);
@@ -67,14 +68,16 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
     else if (!draw_layer(frame, features))
         return false;
 
+    if (!frame->uses_shaders)
+        device_finish(frame->context->device);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (outputs[i] != PLANE_COUNT)
+            frame_collect(frame, outputs[i]);
     // In host memory the pass works in place, which spares the cache a plane.
     frame_drop(frame, PLANE_depth);
     frame_collect(frame, PLANE_window_depth);
     frame->planes[PLANE_depth] = frame->planes[PLANE_window_depth];
     screen_pass(frame, PASS_linear_depth, NO_TABLE);
     frame->planes[PLANE_window_depth] = NULL;
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        if (outputs[i] != PLANE_COUNT)
-            frame_collect(frame, outputs[i]);
     return frame_is_well(frame);
 }

@@ -111,7 +111,6 @@ void raytraced_pass(struct frame *frame) {
     device_end_turn(frame->context->device);
     enum render_status status =
         tracer_create(frame->renderer, frame->scene, &frame->from_world, frame->deadline, &tracer);
-    device_begin_turn(frame->context->device);
     t.tracer = tracer;
     bool is_ready =
         frame_require(frame, status == RENDER_OK, status) &&

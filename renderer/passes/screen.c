@@ -36,6 +36,7 @@ static GLuint program_of(struct context *context, enum screen_pass pass) {
 
 static void run_as_shader(struct frame *frame, enum screen_pass pass, struct table table) {
     struct context *context = frame->context;
+    device_begin_turn(context->device);
     GLuint program = program_of(context, pass);
     if (!frame_require(frame, program, RENDER_DEVICE_FAILED))
         return;

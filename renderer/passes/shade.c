@@ -73,6 +73,7 @@ static void shade_layers(struct frame *frame, struct table lights) {
     if (frame->uniforms.ambient_lookup == ALONG_BENT_NORMAL)
         frame->uniforms.ambient_lookup = ALONG_NORMAL;
     context_swap_targets(frame->context, PLANE_window_depth, PLANE_opaque_window_depth);
+    device_begin_turn(frame->context->device);
     glClearTexImage(context_target(frame->context, PLANE_peeled_window_depth), 0,
                     GL_DEPTH_COMPONENT, GL_FLOAT, &(float){1});
     for (int layer = 0; layer < MOST_LAYERS && geometry_pass(frame, NEXT_LAYER, 1U << BUFFER_COLOR);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { INDICES_A_FLUSH = 3 * 4096, PIXELS_A_WAIT = 1 << 24, DRIVER_BYTES = 64 << 20 };
+enum { INDICES_A_FLUSH = 3 * 8192, PIXELS_A_WAIT = 1 << 24, DRIVER_BYTES = 64 << 20 };
 
 struct submission {
     struct frame *frame;
@@ -118,6 +118,7 @@ static bool has_room_for_driver(void) {
 
 void submit_batch(struct frame *frame, const struct batch *batch) {
     struct survivors survivors = cull_triangles(frame, batch);
+    device_begin_turn(frame->context->device);
     if (survivors.index_count > 0)
         glNamedBufferData(frame->context->index_buffer,
                           (GLsizeiptr)(survivors.index_count * sizeof *survivors.indices),
