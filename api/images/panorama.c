@@ -123,6 +123,8 @@ static struct sheet *prepare(struct work *work, const struct panorama_files *fil
         (is_radiance_file(opened.bytes) ? load_radiance : load_display_image)(
             &loading, files->is_z_up ? faces_of_z_up[i] : i, opened.bytes);
         free(opened.to_free);
+        if (failed(&work->error) && files->names[i])
+            error_name_file(&work->error, files->names[i]);
     }
     struct sheet *environment = NULL;
     if (!failed(&work->error))

@@ -8,7 +8,8 @@ enum { CUBE_FACES = 6 };
 // One equirectangular picture, or the faces +X, -X, +Y, -Y, +Z, -Z of a cube.
 struct panorama_files {
     struct blob blobs[CUBE_FACES];
-    struct key keys[CUBE_FACES]; // their blob_keys
+    struct key keys[CUBE_FACES];   // their blob_keys
+    const char *names[CUBE_FACES]; // for errors; NULL where there is none
     int count;
     bool is_z_up;
 };

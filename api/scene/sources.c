@@ -90,6 +90,14 @@ bool find_image(struct work *work, struct sources *sources, const cJSON *referen
     return sent;
 }
 
+static bool add_panorama_file(struct work *work, struct sources *sources, const cJSON *reference,
+                              struct panorama_files *files) {
+    int i = files->count++;
+    if (strncmp(reference->valuestring, "data:", strlen("data:")) != 0)
+        files->names[i] = reference->valuestring;
+    return find_image(work, sources, reference, &files->blobs[i], &files->keys[i]);
+}
+
 struct sheet *find_environment(struct work *work, struct sources *sources,
                                const struct environment_options *options) {
     const struct environment_options *configured = sources->configured;
@@ -106,18 +114,14 @@ struct sheet *find_environment(struct work *work, struct sources *sources,
     bool are_found = true;
     sources->upload->tries_working_folder = true; // as a word on the command line would mean
     if (options->asset)
-        are_found = find_image_asset(work, sources, named, files.blobs, files.keys);
+        are_found = find_image_asset(work, sources, named, files.blobs, &files.keys[files.count++]);
     else if (options->file)
-        are_found = find_image(work, sources, named, files.blobs, files.keys);
-    files.count = options->faces ? 0 : 1;
-    for (const cJSON *face = options->faces ? named->child : NULL; face;
-         face = face->next, files.count++)
-        are_found &=
-            find_image(work, sources, face, &files.blobs[files.count], &files.keys[files.count]);
+        are_found = add_panorama_file(work, sources, named, &files);
+    else
+        for (const cJSON *face = named->child; face; face = face->next)
+            are_found &= add_panorama_file(work, sources, face, &files);
     files.is_z_up = options->faces && sources->up_axis == AXIS_Z;
     struct sheet *environment = are_found ? environment_load(work, &files) : NULL;
-    if (are_found && options->file)
-        json_blame_file(sources->json ? sources->json : &(struct json){0}, named, &work->error);
     if (failed(&work->error)) {
         work->error.where = NULL;
         snprintf(work->error.path, sizeof work->error.path, "environment.%s",

@@ -123,6 +123,17 @@ Test(environment, each_face_of_a_cube_lies_on_its_axis) {
     }
 }
 
+Test(environment, an_error_names_the_file_of_the_face) {
+    static const uint8_t black[8];
+    struct data scene =
+        data_of_text(text("{'environment': {'faces': ['a', 'a', 'a', 'b.png', 'a', 'a']}}"));
+    struct data wrong[] = {data_of_text("no picture"), encode_png(2, 1, black)};
+    for (int i = 0; i < LENGTH(wrong); i++)
+        expect_error(post_form("/v1/render", {"scene", NULL, scene},
+                               {"file", "a", encode_png(1, 1, black)}, {"file", "b.png", wrong[i]}),
+                     400, "bad_image", "environment.faces", "(in b.png)");
+}
+
 Test(environment, comes_from_a_part_or_from_the_config) {
     struct data file = panorama_of(half_white);
     struct response sent = post_form(
