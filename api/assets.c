@@ -5,6 +5,7 @@
 #include "api/images/decode.h"
 #include "api/images/panorama.h"
 #include "api/import/importer.h"
+#include "api/input/multipart.h"
 #include "api/scene/stage.h"
 #include "renderer/base/common.h"
 
@@ -58,15 +59,19 @@ static int compare_entries(const void *a, const void *b) {
     return strcmp(((const struct entry *)a)->file->name, ((const struct entry *)b)->file->name);
 }
 
+// A line break in a name is written as multipart does.
 static struct bytes lines_of(struct arena *arena, const struct entry *entries, size_t count) {
-    size_t size = 0;
+    size_t most = 0;
     for (size_t i = 0; i < count; i++)
-        size += DIGEST_DIGITS + strlen(entries[i].file->name) + strlen("  \n");
-    char *text = arena_array(arena, size + 1, 1);
-    for (size_t i = 0, used = 0; text && i < count; i++)
-        used += (size_t)snprintf(text + used, size + 1 - used, "%s  %s\n", entries[i].digest.hex,
-                                 entries[i].file->name);
-    return (struct bytes){(const uint8_t *)text, text ? size : 0};
+        most += DIGEST_DIGITS + strlen("%0A") * strlen(entries[i].file->name) + strlen("  \n");
+    char *text = arena_array(arena, most + 1, 1), *end = text;
+    for (size_t i = 0; text && i < count; i++) {
+        end = stpcpy(stpcpy(end, entries[i].digest.hex), "  ");
+        for (const char *at = entries[i].file->name; *at; at++)
+            end = *at == '\n' ? stpcpy(end, "%0A") : mempcpy(end, at, 1);
+        *end++ = '\n';
+    }
+    return (struct bytes){(const uint8_t *)text, text ? (size_t)(end - text) : 0};
 }
 
 // The entries come back with the main file's first.
@@ -111,7 +116,7 @@ static const struct model *load_asset(struct work *work, struct upload *upload,
     struct model *model = NULL;
     struct document document;
     if (!import_extension(upload->main.name) &&
-        (is_radiance_file(content) || is_texture_file(content)))
+        (is_radiance_file(content) || texture_media_type(content)))
         model = load_picture(work, &upload->main);
     else if (document_open(work, upload, &upload->main, &document) &&
              (document.is_gltf ||
@@ -220,12 +225,12 @@ static bool read_listed(struct work *work, const char *folder, struct bytes list
     char *rest = arena_text(&work->arena, list.data, list.size);
     upload->side_files = ARENA_NEW(&work->arena, struct upload_file, list.size / DIGEST_DIGITS);
     for (size_t count = 0; upload->side_files && rest && *rest; count++) {
-        const char *line = strsep(&rest, "\n");
+        char *line = strsep(&rest, "\n");
         if (!begins_with_digest(line) || strlen(line) < DIGEST_DIGITS + 2)
             return false;
         struct upload_file *file =
             count == 0 ? &upload->main : &upload->side_files[upload->side_count++];
-        file->name = line + DIGEST_DIGITS + 2;
+        file->name = multipart_unescape(line + DIGEST_DIGITS + 2);
         if (!read_stored(work, folder, line, "", &file->content))
             return false;
     }

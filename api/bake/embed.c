@@ -2,6 +2,8 @@
 
 #include "api/bake/embed.h"
 
+#include "api/images/decode.h"
+
 #include <stdlib.h>
 
 static void set_number(cJSON *object, const char *key, double value) {
@@ -72,13 +74,6 @@ static bool embed_buffers(struct work *work, const struct document *document,
     return !failed(&work->error);
 }
 
-static const char *media_type_of(struct bytes file) {
-    return bytes_begin_with(file, BYTES_OF("\x89PNG"))    ? "image/png"
-           : bytes_begin_with(file, BYTES_OF("\xff\xd8")) ? "image/jpeg"
-           : bytes_begin_with(file, BYTES_OF("RIFF"))     ? "image/webp"
-                                                          : "image/ktx2";
-}
-
 // Loading has found every image that is drawn. Others, such as KTX2 twins, may stay outside.
 static bool embed_image(struct work *work, const struct document *document, cJSON *image,
                         struct glb_writer *glb) {
@@ -92,7 +87,8 @@ static bool embed_image(struct work *work, const struct document *document, cJSO
         return !failed(&work->error);
     }
     set_number(image, "bufferView", glb_add_view(glb, opened.bytes.data, opened.bytes.size));
-    json_set(image, "mimeType", cJSON_CreateString(media_type_of(opened.bytes)));
+    const char *media_type = texture_media_type(opened.bytes);
+    json_set(image, "mimeType", cJSON_CreateString(media_type ? media_type : "image/ktx2"));
     cJSON_DeleteItemFromObjectCaseSensitive(image, "uri");
     free(opened.to_free);
     return true;

@@ -117,23 +117,29 @@ static void decode_webp(struct decoding *d) {
         (void)fail_at(d->error, BAD_IMAGE, d->where, "the WebP is broken or animated");
 }
 
-typedef void decoder(struct decoding *d);
+struct format {
+    const char *media_type;
+    void (*decode)(struct decoding *d);
+};
 
-static decoder *decoder_of(struct bytes file) {
-    return bytes_begin_with(file, BYTES_OF("\x89PNG"))    ? decode_png
-           : bytes_begin_with(file, BYTES_OF("\xff\xd8")) ? decode_jpeg
-           : bytes_begin_with(file, BYTES_OF("RIFF"))     ? decode_webp
-                                                          : NULL;
+static struct format format_of(struct bytes file) {
+    if (bytes_begin_with(file, BYTES_OF("\x89PNG")))
+        return (struct format){"image/png", decode_png};
+    if (bytes_begin_with(file, BYTES_OF("\xff\xd8")))
+        return (struct format){"image/jpeg", decode_jpeg};
+    if (bytes_begin_with(file, BYTES_OF("RIFF")))
+        return (struct format){"image/webp", decode_webp};
+    return (struct format){0};
 }
 
-bool is_texture_file(struct bytes file) {
-    return decoder_of(file);
+const char *texture_media_type(struct bytes file) {
+    return format_of(file).media_type;
 }
 
 static struct texture *decode(struct decoding d) {
-    decoder *decode_format = decoder_of(d.unread);
-    if (decode_format)
-        decode_format(&d);
+    struct format format = format_of(d.unread);
+    if (format.decode)
+        format.decode(&d);
     else
         (void)fail_at(d.error, BAD_IMAGE, d.where, "the image is not PNG, JPEG or WebP");
     if (failed(d.error)) {

@@ -14,7 +14,8 @@ struct texture *texture_decode(struct work *work, struct bytes file, const cJSON
 // The same, except that 16-bit grey stays whole: each texel is then a little-endian number.
 struct texture *image_decode(struct work *work, struct bytes file, bool *holds_numbers,
                              struct error *error);
-bool is_texture_file(struct bytes file);
+// By its first bytes. NULL for any other format.
+const char *texture_media_type(struct bytes file);
 
 // Since the process began.
 size_t textures_decoded(void);

@@ -29,6 +29,22 @@ static char *parameter(struct arena *arena, const char *header, const char *want
     return NULL;
 }
 
+char *multipart_unescape(char *name) {
+    if (!name)
+        return NULL;
+    char *end = name;
+    for (const char *at = name; *at;) {
+        const char *escaped = strncmp(at, "%22", 3) == 0   ? "\""
+                              : strncmp(at, "%0D", 3) == 0 ? "\r"
+                              : strncmp(at, "%0A", 3) == 0 ? "\n"
+                                                           : NULL;
+        *end++ = *(escaped ? escaped : at);
+        at += escaped ? 3 : 1;
+    }
+    *end = '\0';
+    return name;
+}
+
 // `text` runs from the line break after a boundary to the next boundary.
 static bool read_part(struct work *work, struct bytes text, struct part *part) {
     static const char disposition[] = "\r\ncontent-disposition:";
@@ -43,8 +59,8 @@ static bool read_part(struct work *work, struct bytes text, struct part *part) {
     if (header) {
         header += strlen(disposition);
         header[strcspn(header, "\r\n")] = '\0';
-        *part = (struct part){parameter(&work->arena, header, "name"),
-                              parameter(&work->arena, header, "filename"),
+        *part = (struct part){multipart_unescape(parameter(&work->arena, header, "name")),
+                              multipart_unescape(parameter(&work->arena, header, "filename")),
                               bytes_after(text, length + 4)};
     }
     return part->name || fail(&work->error, BAD_REQUEST, "a multipart part has no name");

@@ -16,5 +16,7 @@ struct parts {
 };
 
 bool is_multipart(const char *content_type);
+// Decodes %22, %0D and %0A in place, the only escapes that browsers and curl write in a name.
+char *multipart_unescape(char *name);
 bool multipart_parse(struct work *work, const char *content_type, struct bytes body,
                      struct parts *parts);

@@ -9,11 +9,6 @@
 #include <microhttpd.h>
 #include <unistd.h>
 
-struct file_on_disk {
-    struct file_on_disk *next;
-    struct upload_file file;
-};
-
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -180,6 +175,9 @@ struct upload_file *upload_find(struct work *work, struct upload *upload,
         snprintf(name, sizeof *names, "%.*s%.*s", folder_length, from->name, length, start);
         if (reading == DECODED)
             MHD_http_unescape(name + folder_length);
+        // Senders leave "%" as it is, so a file that is really called a%22 arrives as a".
+        if (!upload->folder)
+            multipart_unescape(name);
         tidy_path(name);
         struct upload_file *file = upload->folder ? read_from_disk(work, upload, name)
                                                   : find_sent(work, upload, name, reference);

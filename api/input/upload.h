@@ -11,6 +11,11 @@ struct upload_file {
     bool has_key;
 };
 
+struct file_on_disk {
+    struct file_on_disk *next;
+    struct upload_file file;
+};
+
 struct upload {
     struct upload_file main;
     struct upload_file *side_files;

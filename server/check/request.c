@@ -132,12 +132,6 @@ static void destroy_cache(void *cache) {
     cache_destroy(cache);
 }
 
-// As in api/input/upload.c.
-struct file_on_disk {
-    struct file_on_disk *next;
-    struct upload_file file;
-};
-
 bool request_gather_files(struct work *work, const struct service *service,
                           struct scene_request *request) {
     // A cache of its own, since a model that another scene had loaded would read no files.

@@ -4,11 +4,10 @@ const shellWord = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 const curlFormWord = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 const PYTHON_WORDS = { true: "True", false: "False", null: "None" };
 
-// The scene, naming its files as multipart will, and the names of those files.
+// The scene, naming its files by URI, and the names of those files.
 function portable(scene) {
   const { json, places } = scene.copyWithPlaces();
-  for (const { holder, key, file } of places)
-    holder[key] = file.name.replace(/["\r\n]/g, encodeURIComponent).replaceAll("%", "%25");
+  for (const { holder, key, file } of places) holder[key] = file.name.replaceAll("%", "%25");
   const files = places.flatMap(({ file }) => [file, ...scene.library.sideFilesOf(file)]);
   return { json, names: [...new Set(files)].map((file) => file.name) };
 }

@@ -30,6 +30,7 @@ from client_scenes import (
 )
 from overcast import Client, OvercastError, mesh_glb
 from PIL import Image
+from running import serving
 
 
 def test_a_model_by_content(client: Client) -> None:
@@ -47,6 +48,24 @@ def test_a_gltf_brings_its_side_files(client: Client, tmp_path: Path) -> None:
     with pytest.raises(OvercastError, match=r"paint\.png") as raised:
         client.render(path, **view)
     assert raised.value.code == "missing_file"
+
+
+@pytest.mark.parametrize(
+    ("name", "uri"), [('a"b\r\n.png', 'a"b\r\n.png'), ("a%22b%0A.png", "a%2522b%250A.png")]
+)
+def test_names_may_hold_what_multipart_escapes(tmp_path: Path, name: str, uri: str) -> None:
+    path = write_gltf(tmp_path, RED)
+    path.write_text(path.read_text().replace('"../paint.png"', json.dumps("../" + uri)))
+    (tmp_path / "paint.png").rename(tmp_path / name)
+    # With no cache, the asset's names are read back from its folder.
+    with (
+        serving("--asset-dir", str(tmp_path / "assets"), "--cache-mb", "0") as url,
+        Client(url) as client,
+    ):
+        asset = client.upload(path)
+        client.forget(asset)
+        frame = client.render(scene_of({"asset": asset.id}), outputs=["color"])
+    assert tuple(frame.color[10, 25]) == RED
 
 
 def test_a_file_named_by_an_absolute_path_is_not_sent(client: Client, tmp_path: Path) -> None:
