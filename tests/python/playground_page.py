@@ -23,6 +23,10 @@ from playwright.sync_api import Page, expect
 from running import ROOT
 
 SIZE = {"width": 160, "height": 120}
+SMALL = ["--log", "errors", *(f"{key}={value}" for key, value in SIZE.items())]
+MARKUP = "<img src=x onerror=alert(1)>"
+# Chromium alone resolves this name, to loopback. Unlike localhost, it is no secure origin.
+LAN_HOST = "overcast.test"
 CRATE: dict[str, Any] = {
     **SIZE,
     "camera": {"position": [1.5, -1.5, 1.2], "look_at": [0, 0, 0.2]},
