@@ -91,10 +91,13 @@ static bool apply_words(struct work *work, struct words words, int only_output,
                         struct options *options) {
     if (!schema_read_words(work, &options_schema, words, options))
         return false;
-    if (only_output == UNSET)
-        return true;
-    options->outputs = UINT64_C(1) << only_output;
-    return !options->cameras.items ||
+    if (only_output != UNSET)
+        options->outputs = UINT64_C(1) << only_output;
+    return true;
+}
+
+static bool check_one_camera(struct work *work, int only_output, const struct options *options) {
+    return only_output == UNSET || !options->cameras.items ||
            fail_in(&work->error, BAD_VALUE, "cameras",
                    "this route returns one image; post several cameras to /v1/render");
 }
@@ -108,7 +111,8 @@ static bool prepare_scene_json(struct service *service, struct work *work,
         error_locate(&work->error, document->json.root);
         return false;
     }
-    if (!apply_words(work, words, only_output, &scene.options))
+    if (!apply_words(work, words, only_output, &scene.options) ||
+        !check_one_camera(work, only_output, &scene.options))
         return false;
     struct sources sources = service_sources(service, document->upload, &scene.options);
     sources.json = &document->json;
@@ -133,7 +137,8 @@ bool service_prepare(struct service *service, struct work *work, struct upload *
             return prepare_scene_json(service, work, &document, words, only_output, stage, job);
         model = load_model(work, &sources, &upload->main, &document);
     }
-    return model && stage_from_model(work, model, &options, stage) &&
+    return model && check_one_camera(work, only_output, &options) &&
+           stage_from_model(work, model, &options, stage) &&
            stage_finish(work, &sources, &options, stage) && job_resolve(work, &options, stage, job);
 }
 

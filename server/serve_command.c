@@ -34,7 +34,8 @@ static void warm_worker(void *argument, int index) {
         job.shots->view.height = MIN(job.shots->view.height, 480);
         service_run(warm_up->service, &work, &job);
     }
-    if (failed(&work.error))
+    // Limits that are too tight for this scene may still suit the clients'.
+    if (failed(&work.error) && work.error.code != ERROR_TOO_LARGE)
         *warm_up->error = work.error;
     pthread_mutex_unlock(&warm_up->lock);
     work_end(&work);

@@ -33,8 +33,8 @@ struct thread {
 
 struct pool {
     pthread_mutex_t lock;
-    struct job_list loops; // someone is waiting for these, so they go first
-    struct job_list queue;
+    struct job_list queue; // these go first, since a loop has its own thread to work on it
+    struct job_list loops;
     SLIST_HEAD(, thread) idle; // a stack: the thread that ran last has the warmest caches
     void (*on_exit)(void);
     bool stopping;
@@ -95,7 +95,7 @@ static void *thread_main(void *argument) {
     pthread_mutex_lock(&pool->lock);
     for (bool has_run_piece = false;;) {
         struct job *queued = TAILQ_FIRST(&pool->queue);
-        if (!TAILQ_EMPTY(&pool->loops)) {
+        if (!queued && !TAILQ_EMPTY(&pool->loops)) {
             run_piece(pool, TAILQ_FIRST(&pool->loops));
             has_run_piece = true;
         } else if (queued) {

@@ -14,14 +14,15 @@ enum {
 
 enum { POINT_PIXELS = 2, MOST_INSTANCED_TRIANGLES = 32, DRAWS_TO_REGROUP = 256 };
 
-// Whether a box of the camera frame reaches into the part of the frustum over `area`.
-static bool may_show(const struct view *view, struct box b, struct rect area) {
+// Whether a box of the camera frame reaches into the part of the frustum over `area`. A point
+// reaches `margin` pixels from its place.
+static bool may_show(const struct view *view, struct box b, struct rect area, int margin) {
     if (box_is_empty(b) || b.max.z < view->near || b.min.z > view->far)
         return false;
-    double left = (area.x - 1 - view->cx) / view->fx,
-           right = (area.x + area.width - view->cx) / view->fx;
-    double top = (area.y - 1 - view->cy) / view->fy,
-           bottom = (area.y + area.height - view->cy) / view->fy;
+    double left = (area.x - margin - view->cx) / view->fx,
+           right = (area.x + area.width - 1 + margin - view->cx) / view->fx;
+    double top = (area.y - margin - view->cy) / view->fy,
+           bottom = (area.y + area.height - 1 + margin - view->cy) / view->fy;
     double near = view->orthographic ? 1 : MAX(b.min.z, view->near);
     double far = view->orthographic ? 1 : b.max.z;
     return b.max.x >= MIN(left * near, left * far) && b.min.x <= MAX(right * near, right * far) &&
@@ -127,7 +128,7 @@ static void draw_band(struct frame *frame, const struct place *places, size_t co
     size_t triangles = 0;
     for (size_t i = 0; i < count && frame_is_well(frame); i++) {
         const struct draw *draw = places[i].draw;
-        if (may_show(&frame->view, draw->bounds, band)) {
+        if (may_show(&frame->view, draw->bounds, band, frame->magnification)) {
             room[batch.count++] = *draw;
             triangles += MAX(mesh_element_count(draw->item->mesh), draw->item->mesh->vertex_count);
         }

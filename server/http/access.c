@@ -52,11 +52,11 @@ bool read_tokens(struct work *work, struct service *service) {
 }
 
 // Digests have one length, so the time of comparing them tells nothing of a token's. A query turns
-// the + of a base64 token into a space.
+// the + of a base64 token into a space, and white space at the end is no part of it.
 static void digest_token(const char *token, uint8_t digest[SHA256_DIGEST_SIZE]) {
     struct sha256_ctx context;
     sha256_init(&context);
-    for (; *token; token++)
+    for (; token[strspn(token, " \t")]; token++)
         sha256_update(&context, 1, (const uint8_t *)(*token == ' ' ? "+" : token));
     sha256_digest(&context, SHA256_DIGEST_SIZE, digest);
 }

@@ -36,6 +36,8 @@ void body_release(struct call *call);
 // respond.c. Both answer with the work's error, if it has one.
 enum MHD_Result respond(struct call *call);
 enum MHD_Result respond_during_upload(struct call *call);
+// Gives the connection the headers for an answer during the upload.
+void prepare_for_interruption(const struct call *call);
 
 // log.c
 void log_call(const struct call *call);

@@ -81,7 +81,8 @@ static void refuse_slow_upload(const struct connection *connection, double idle_
              "{\"error\":{\"code\":\"%s\",\"message\":\"the upload stalled, or fell %g s behind %d "
              "KiB a second; raise --idle-timeout\"}}",
              error_kinds[ERROR_SLOW_UPLOAD].code, idle_seconds, LEAST_BYTES_A_SECOND >> 10);
-    socket_answer(connection->socket, error_kinds[ERROR_SLOW_UPLOAD].status, body);
+    socket_answer(connection->socket, error_kinds[ERROR_SLOW_UPLOAD].status, connection->headers,
+                  body);
 }
 
 void connections_sweep(struct connections *connections, bool at_once) {

@@ -14,6 +14,7 @@ struct connection {
     enum phase phase;
     double since;
     struct deadline *deadline; // of its request, while that is being worked on
+    char headers[512];         // of its request's answer, should that interrupt the upload
     atomic_size_t bytes;       // received so far, or to be sent
     _Atomic double last_heard;
     _Atomic enum ending ending;

@@ -165,6 +165,7 @@ static enum MHD_Result begin_call(struct http_server *server, struct MHD_Connect
     call->exchange.service = server->service;
     service_begin_work(server->service, &call->exchange.work);
     name_call(call, method, path);
+    prepare_for_interruption(call);
     connection_enter(&server->connections, connection, PHASE_RECEIVING, NULL, 0);
 
     const char *length = call_header(call, MHD_HTTP_HEADER_CONTENT_LENGTH);

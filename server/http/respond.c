@@ -87,10 +87,21 @@ enum MHD_Result respond(struct call *call) {
     return queued;
 }
 
+void prepare_for_interruption(const struct call *call) {
+    const char *origin = call_header(call, MHD_HTTP_HEADER_ORIGIN);
+    snprintf(call->connection->headers, sizeof call->connection->headers,
+             allows_origin(call->exchange.service, origin)
+                 ? "X-Request-Id: %s\r\nAccess-Control-Allow-Origin: %.300s\r\n"
+                   "Access-Control-Expose-Headers: *\r\n"
+                 : "X-Request-Id: %s\r\n%.0s",
+             call->id, origin ? origin : "");
+}
+
 enum MHD_Result respond_during_upload(struct call *call) {
     settle(call);
     const char *json = (const char *)call->exchange.reply.body.data;
-    socket_answer(call->connection->socket, call->status, json ? json : "");
+    socket_answer(call->connection->socket, call->status, call->connection->headers,
+                  json ? json : "");
     socket_linger(call->connection->socket);
     return MHD_NO;
 }

@@ -73,14 +73,15 @@ int socket_listen(const char *wanted, bool loopback_only, char *address, size_t 
     return listener;
 }
 
-void socket_answer(int socket, unsigned status, const char *json) {
+void socket_answer(int socket, unsigned status, const char *headers, const char *json) {
     char text[2048];
-    int length = snprintf(
-        text, sizeof text,
-        "HTTP/1.1 %u %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
-        "%sContent-Length: %zu\r\n\r\n%s",
-        status, MHD_get_reason_phrase_for(status),
-        status == MHD_HTTP_SERVICE_UNAVAILABLE ? "Retry-After: 1\r\n" : "", strlen(json), json);
+    int length =
+        snprintf(text, sizeof text,
+                 "HTTP/1.1 %u %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
+                 "%s%sContent-Length: %zu\r\n\r\n%s",
+                 status, MHD_get_reason_phrase_for(status),
+                 status == MHD_HTTP_SERVICE_UNAVAILABLE ? "Retry-After: 1\r\n" : "", headers,
+                 strlen(json), json);
     send(socket, text, MIN((size_t)length, sizeof text - 1), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 

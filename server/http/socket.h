@@ -10,7 +10,7 @@ int socket_listen(const char *wanted, bool loopback_only, char *address, size_t 
                   struct error *error);
 
 // Sends a last answer of JSON, since libmicrohttpd cannot while a body is arriving.
-void socket_answer(int socket, unsigned status, const char *json);
+void socket_answer(int socket, unsigned status, const char *headers, const char *json);
 
 // Discards what the peer still sends, for a few seconds, so that a client in the middle of a
 // refused upload reads our answer and not a reset.

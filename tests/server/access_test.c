@@ -14,7 +14,7 @@ Test(access, a_token_guards_all_but_the_probes_and_reaches_no_log) {
     setenv("OVERCAST_TOKEN", "open+sesame/7=", 1);
     start_server("");
     json_of(render_with("", "Authorization: Bearer open+sesame/7="));
-    json_of(render_with("", "authorization: bearer  open+sesame/7="));
+    json_of(render_with("", "authorization: bearer  open+sesame/7= "));
     json_of(render_with("&token=open%2Bsesame%2F7%3D", NULL));
     json_of(render_with("&token=open+sesame/7=", NULL));
     static const char *const wrong[] = {NULL, "Authorization: Bearer open+sesame/7",

@@ -76,7 +76,9 @@ Test(overload, an_endless_chunked_body_is_refused_at_the_limit) {
     const char *chunk = text("10000\r\n%s\r\n", spaces(0x10000));
     while (!has_answer(socket, 1))
         send_more(socket, chunk);
-    expect_error(read_raw(socket), 413, "too_large", NULL, "--max-body-mb");
+    struct response response = read_raw(socket);
+    expect_error(response, 413, "too_large", NULL, "--max-body-mb");
+    cr_expect_not_null(strstr(response.headers, "X-Request-Id: "));
 }
 
 Test(overload, past_the_connection_limit_probes_answer_and_idlers_make_room) {
@@ -101,6 +103,21 @@ Test(overload, work_for_a_client_that_has_gone_is_dropped) {
     AWAIT(metric("overcast_requests_total{route='/v1/render',status='499'}") == 2);
     cr_expect_eq(metric("overcast_workers_busy"), 0);
     cr_expect_eq(metric("overcast_errors_total{code='timed_out'}"), 0);
+}
+
+Test(overload, a_request_with_many_cameras_leaves_workers_for_others) {
+    start_server("--workers 2 --timeout 10000 --max-image-side 500");
+    char *cameras = text("{'name': 'first'}");
+    for (int i = 1; i < 64; i++)
+        cameras = text("%s, {'name': 'c%d'}", cameras, i);
+    int many =
+        post_raw("/v1/render?width=200&height=200&ssao.blur=false&ssao.sample_count=4096",
+                 text("{'objects': [{'shape': 'plane', 'size': 9}], 'cameras': [%s]}", cameras));
+    AWAIT(metric("overcast_workers_busy") == 1);
+    json_of(post(SMALL, "{}"));
+    json_of(post(SMALL, "{}"));
+    cr_expect_not(has_answer(many, 100));
+    close(many);
 }
 
 Test(overload, a_stopping_server_is_not_ready_and_finishes_an_upload_that_has_begun) {
