@@ -111,11 +111,6 @@ static inline double box_diagonal(struct box b) {
     return box_is_empty(b) ? 0 : vec3_length(vec3_subtract(b.max, b.min));
 }
 
-static inline struct vec3 box_corner(struct box b, int corner) {
-    return (struct vec3){corner & 1 ? b.max.x : b.min.x, corner & 2 ? b.max.y : b.min.y,
-                         corner & 4 ? b.max.z : b.min.z};
-}
-
 static inline struct box box_union(struct box a, struct box b) {
     return (struct box){
         {a.min.x < b.min.x ? a.min.x : b.min.x, a.min.y < b.min.y ? a.min.y : b.min.y,
