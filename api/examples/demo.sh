@@ -5,7 +5,7 @@ program=$1
 example=$(dirname "$0")/still-life.json
 
 announcement=$(mktemp)
-"$program" serve --listen 127.0.0.1:0 >"$announcement" &
+"$program" serve --log errors --listen 127.0.0.1:0 >"$announcement" &
 server=$!
 trap 'kill $server 2>/dev/null; wait; rm -f "$announcement"' EXIT
 until url=$(grep -o 'http://.*' "$announcement"); do
