@@ -85,7 +85,7 @@ test:
 test-sanitized:
 	ASAN_OPTIONS=abort_on_error=1 \
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
-	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
+	    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
 
 # Criterion cannot run under ThreadSanitizer, so plain tests drive a server that does.
 test-threads:

@@ -6,8 +6,13 @@
 #include <stdlib.h>
 
 // Our addresses are odd multiples of this, which none of malloc's are.
-enum { MARK = 8, LEAST_BLOCK_BYTES = 4 << 10, MOST_BLOCK_BYTES = 1 << 20 };
-_Static_assert(_Alignof(max_align_t) == 2 * MARK, "malloc must align to 16 bytes");
+enum {
+    ALIGNMENT = 16,
+    MARK = ALIGNMENT / 2,
+    LEAST_BLOCK_BYTES = 4 << 10,
+    MOST_BLOCK_BYTES = 1 << 20
+};
+_Static_assert(_Alignof(max_align_t) == ALIGNMENT, "malloc must align to 16 bytes");
 
 static _Thread_local struct {
     struct arena *arena;
@@ -22,7 +27,7 @@ void json_allocate_from(struct arena *arena) {
 static void *allocate(size_t size) {
     if (!supply.arena)
         return malloc(size);
-    size = roundup(size, 2 * MARK);
+    size = roundup(size, ALIGNMENT);
     if (size > supply.room) {
         size_t bytes = MAX(size, supply.block_bytes);
         char *block = arena_hold(supply.arena, malloc(bytes + MARK), free);
