@@ -105,7 +105,7 @@ SCREEN_PASSES(DEFINE_LOOP)
 
 #define DEFINE_LOOK(name, its_model, its_mix_mode, its_ambient)                                    \
     static void shade_##name##_loop(int first_row, int end_row) {                                  \
-        u.model = its_model, u.mix_mode = its_mix_mode, u.has_ambient = its_ambient;               \
+        u.model = (its_model), u.mix_mode = (its_mix_mode), u.has_ambient = (its_ambient);         \
         u.background_kind = BACKGROUND_COLOR, u.ambient_lookup = ALONG_NORMAL, u.has_ground = 0;   \
         EACH_PIXEL (at)                                                                            \
             STORE(planes[PLANE_shaded], at, shade(at));                                            \
