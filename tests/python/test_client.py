@@ -28,7 +28,7 @@ def test_every_buffer_is_an_array(client: Client) -> None:
     assert np.allclose(frame.normal, [0, 0, 1], atol=1e-3)
     assert (frame.width, frame.height, frame.camera["fy"]) == (41, 30, 20)
     assert frame.labels == {300: "floor"}
-    assert frame.server_ms.keys() == {"prepare", "render", "encode"}
+    assert frame.server_ms.keys() == {"upload", "queue", "prepare", "render", "encode"}
 
 
 def test_arrays_are_aligned_writable_and_outlive_the_next_render(client: Client) -> None:
