@@ -52,9 +52,9 @@ def chart(rows: Sequence[Row]) -> str:
         text(x_of(1) + 6, TOP - 9, "faster", "start"),
     ]
     x = LEFT + 5
-    for peer in dict.fromkeys(row.fastest_peer for row in rows if row.peers):
-        shapes += [dot(x, 33, peer, peer), text(x + 9, 33, peer, "start")]
-        x += 34 + 7 * len(peer)
+    for peer, name in ({peer: peer for peer in COLOURS} | {"": "others"}).items():
+        shapes += [dot(x, 33, peer, name), text(x + 9, 33, name, "start")]
+        x += 34 + 7 * len(name)
     for tick in (tick for tick in TICKS if low <= tick <= high):
         shapes.append(rule(x_of(tick), TOP, x_of(tick), bottom, 1 if tick == 1 else 0.25))
         shapes.append(text(x_of(tick), bottom + 12, f"{tick:g}x"))
