@@ -102,7 +102,7 @@ static bool run(struct invocation *invocation, int count, char **arguments) {
 }
 
 // llvmpipe and our passes free megabytes after every frame. Giving them back and faulting them in
-// again more than doubles a frame's time, so the heap is kept until the server is idle. Only the
+// again more than doubles a frame's time, so the heap is trimmed only now and then. Only the
 // main arena can be trimmed in full.
 static void keep_freed_memory(void) {
     mallopt(M_TRIM_THRESHOLD, 1 << 30);

@@ -7,7 +7,7 @@
 #include <malloc.h>
 #include <signal.h>
 
-enum { IDLE_SECONDS = 10, SWEEP_MILLISECONDS = 50 };
+enum { IDLE_SECONDS = 10, BUSY_SECONDS = 30, SWEEP_MILLISECONDS = 50 };
 
 // llvmpipe compiles a shader when it first draws with it, so warming up takes a real render.
 static const char warm_up_scene[] = "{\"objects\": [{\"shape\": \"box\"}]}";
@@ -63,16 +63,20 @@ static bool keep_watch(const sigset_t *signals, struct http_server *server) {
                         &(struct timespec){.tv_nsec = SWEEP_MILLISECONDS * 1000000L}) > 0;
 }
 
+// Freed memory goes back to the system once the server is idle and, if it never is, now and then.
 static void serve_until_signal(const sigset_t *signals, struct http_server *server) {
     unsigned long seen = 0;
-    double trim_at = INFINITY;
+    double idle_at = INFINITY, overdue_at = INFINITY;
     while (!keep_watch(signals, server)) {
+        double now = seconds_now();
         if (server->jobs_begun != seen || server->jobs_open > 0) {
             seen = server->jobs_begun;
-            trim_at = seconds_now() + IDLE_SECONDS;
-        } else if (seconds_now() > trim_at) {
+            idle_at = now + IDLE_SECONDS;
+            overdue_at = MIN(overdue_at, now + BUSY_SECONDS);
+        }
+        if (now > MIN(idle_at, overdue_at)) {
             malloc_trim(0);
-            trim_at = INFINITY;
+            idle_at = overdue_at = INFINITY;
         }
     }
 }

@@ -1,7 +1,7 @@
 """How far the regression suite's pictures move on other instruction sets and another Mesa.
 
 OTHER_PROGRAM may hold a command that runs another build, such as one in a newer distribution. It
-must see the temporary folder. Emulated CPUs need qemu-user.
+must see the temporary folder. Emulated CPUs need valgrind and qemu-user.
 """
 
 import json
@@ -65,16 +65,22 @@ def variants(folder: Path) -> list[Variant]:
         found.append(Variant(f"Embree on {isa.upper()}", rf"{isa.upper()} +\(supported", variables))
     if other := os.environ.get("OTHER_PROGRAM"):
         found.append(Variant("OTHER_PROGRAM", program=tuple(shlex.split(other))))
-    if shutil.which("qemu-x86_64"):
-        for cpu, bits in ("Haswell", 256), ("Nehalem", 128):
-            program = ("qemu-x86_64", "-cpu", cpu, str(PROGRAM))
-            name = f"Emulated {cpu}, 160x120"
+    # Not qemu for AVX2: in 7.2 its gathers ignore an index in register 4.
+    for cpu, bits, emulator in (
+        ("Haswell", 256, ("valgrind", "--quiet", "--tool=none")),
+        ("Nehalem", 128, ("qemu-x86_64", "-cpu", "Nehalem")),
+    ):
+        if shutil.which(emulator[0]):
+            name, program = f"Emulated {cpu}, 160x120", (*emulator, str(PROGRAM))
             found.append(Variant(name, f"{bits} bits", program=program, size=EMULATED_SIZE))
     return found
 
 
 def render_suite(folder: Path, variant: Variant) -> Path:
-    regression_suite.write(folder, regression_suite.scenes())
+    scenes = regression_suite.scenes()
+    if variant.size:  # The importer's child process cannot start under valgrind.
+        scenes = {name: scene for name, scene in scenes.items() if ".obj" not in json.dumps(scene)}
+    regression_suite.write(folder, scenes)
     command = [*variant.program, "check", str(folder), "--update", "-o", str(folder / "out")]
     # A shader that was compiled for this CPU would hide the difference.
     variables = os.environ | variant.variables | {"MESA_SHADER_CACHE_DISABLE": "true"}
