@@ -2,7 +2,6 @@
 
 #include "api/base/text.h"
 
-#include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
@@ -18,19 +17,20 @@ static bool begins_with_probe(int socket) {
 
 static void *keep_door(void *argument) {
     const struct door *door = argument;
-    for (;;) {
+    while (!door->is_closing) {
         struct sockaddr_storage peer;
         socklen_t size = sizeof peer;
-        int socket =
-            accept4(door->listener, (struct sockaddr *)&peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        int socket = *door->open_count < door->most_open
+                         ? accept4(door->listener, (struct sockaddr *)&peer, &size,
+                                   SOCK_CLOEXEC | SOCK_NONBLOCK)
+                         : -1;
         if (socket >= 0)
             MHD_add_connection(begins_with_probe(socket) ? door->for_probes : door->for_the_rest,
                                socket, (struct sockaddr *)&peer, size);
-        else if (errno == EINVAL) // the listener was shut down
-            return NULL;
-        else
-            usleep(10000); // files or memory have run out
+        else if (!door->is_closing)
+            usleep(2000); // until there is room again, or files and memory
     }
+    return NULL;
 }
 
 bool door_open(struct door *door) {
@@ -40,6 +40,7 @@ bool door_open(struct door *door) {
 }
 
 void door_close(struct door *door) {
+    door->is_closing = true;
     shutdown(door->listener, SHUT_RDWR);
     pthread_join(door->thread, NULL);
     close(door->listener);

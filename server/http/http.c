@@ -12,8 +12,8 @@
 
 enum {
     CONNECTION_BYTES = 256 << 10,
-    SURPLUS_CONNECTIONS = 1024, // accepted, to be told why they are refused
-    OTHER_FILES = 512,
+    SURPLUS_CONNECTIONS = 256, // accepted, to be told why they are refused
+    OTHER_FILES = 1024,
 };
 
 #define TOKEN_KEY "token"
@@ -242,9 +242,11 @@ static void allow_open_files(rlim_t count) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(count, limit.rlim_max), limit.rlim_max});
 }
 
-static struct MHD_Daemon *start_daemon(struct http_server *server, unsigned connections) {
+static struct MHD_Daemon *start_daemon(struct http_server *server) {
     // Its own timeout is left with one case: a client that stops reading its reply.
     unsigned timeout = (unsigned)server->service->config.settings.idle_timeout + 2;
+    // The door limits connections, since version 0.9.75 deadlocks on reaching a limit of its own.
+    unsigned connections = INT_MAX;
     return MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET, 0, NULL,
         NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
@@ -263,10 +265,11 @@ bool http_start(struct http_server *server, struct service *service, struct erro
         is_for_this_machine_only(service), server->address, sizeof server->address, error);
     if (door->listener < 0)
         return false;
-    unsigned connections = (unsigned)settings->max_connections + SURPLUS_CONNECTIONS;
-    allow_open_files(connections + OTHER_FILES);
-    door->for_probes = start_daemon(server, connections);
-    door->for_the_rest = start_daemon(server, connections);
+    door->open_count = &server->connections.count;
+    door->most_open = settings->max_connections + SURPLUS_CONNECTIONS;
+    allow_open_files((rlim_t)door->most_open + OTHER_FILES);
+    door->for_probes = start_daemon(server);
+    door->for_the_rest = start_daemon(server);
     return (door->for_probes && door->for_the_rest && door_open(door)) ||
            fail(error, OUT_OF_MEMORY, "cannot start the HTTP threads");
 }

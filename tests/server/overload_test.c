@@ -94,6 +94,19 @@ Test(overload, past_the_connection_limit_probes_answer_and_idlers_make_room) {
     AWAIT(post(SMALL, "{}").status == 200 && has_answer(idlers[0], 100));
 }
 
+Test(overload, a_flood_of_connections_is_answered_in_full) {
+    start_server("--max-connections 2 --log errors");
+    static int sockets[700];
+    for (int i = 0; i < LENGTH(sockets); i++)
+        sockets[i] = begin_post(SMALL, 2);
+    for (int i = 0; i < LENGTH(sockets); i++) {
+        send_more(sockets[i], "{}");
+        long status = read_raw(sockets[i]).status;
+        cr_assert(status == 200 || status == 503, "%ld for connection %d", status, i);
+    }
+    AWAIT(post(SMALL, "{}").status == 200);
+}
+
 Test(overload, work_for_a_client_that_has_gone_is_dropped) {
     start_server("--workers 1 --timeout 10000");
     int running = post_raw(ENDLESS, still_life()), queued = post_raw(ENDLESS, still_life());
