@@ -87,13 +87,14 @@ test-sanitized:
 	$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
 	    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all'
 
-# Criterion cannot run under ThreadSanitizer, so plain tests drive a server that does.
+# Criterion cannot run under ThreadSanitizer, so plain tests drive a server that does. The importer
+# cannot either, so these are suites that import nothing.
 test-threads:
 	@.ci/install build test
 	@$(BUILD_NOW) $(BUILD)/run-tests
 	@$(BUILD_NOW) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
 	OVERCAST_PROGRAM=$(abspath $(BUILD))/threads/overcast TSAN_OPTIONS=suppressions=$(abspath tests/support/races.txt) \
-	$(BUILD)/run-tests --filter '@(http|overload|access|operating|assets|repeatability|bake)/*' $(FLAGS)
+	$(BUILD)/run-tests --filter '@(http|overload|access|operating|assets|repeatability)/*' $(FLAGS)
 
 # Python serves only the client, the benchmarks and the tests with other programs.
 PYTHON ?= python3

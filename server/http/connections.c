@@ -19,11 +19,16 @@ static void cut_off(struct connection *connection) {
     shutdown(connection->socket, SHUT_RDWR);
 }
 
+// Then it is we who are slow.
+static bool has_unread_bytes(const struct connection *connection) {
+    return poll(&(struct pollfd){connection->socket, POLLIN, 0}, 1, 0) > 0;
+}
+
 static bool make_room(struct connections *connections) {
     struct connection *other;
     TAILQ_FOREACH(other, &connections->all, link) {
         if (other->phase == PHASE_WAITING && !other->ending &&
-            seconds_now() > other->since + SECONDS_TO_FIRST_REQUEST) {
+            seconds_now() > other->since + SECONDS_TO_FIRST_REQUEST && !has_unread_bytes(other)) {
             cut_off(other);
             return true;
         }
@@ -72,7 +77,8 @@ static bool is_too_slow(const struct connection *connection, double now, double 
     double due = connection->since + (double)connection->bytes / LEAST_BYTES_A_SECOND;
     if (connection->phase == PHASE_RECEIVING)
         due = MIN(due, connection->last_heard);
-    return now > due + idle_seconds;
+    return now > due + idle_seconds &&
+           (connection->phase != PHASE_WAITING || !has_unread_bytes(connection));
 }
 
 static void refuse_slow_upload(const struct connection *connection, double idle_seconds) {

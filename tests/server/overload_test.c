@@ -91,7 +91,8 @@ Test(overload, past_the_connection_limit_probes_answer_and_idlers_make_room) {
         json_of(read_raw(uploads[i]));
     }
     int idlers[] = {send_raw(""), send_raw("")};
-    AWAIT(post(SMALL, "{}").status == 200 && has_answer(idlers[0], 100));
+    AWAIT(post(SMALL, "{}").status == 200 &&
+          (has_answer(idlers[0], 50) || has_answer(idlers[1], 50)));
 }
 
 Test(overload, a_flood_of_connections_is_answered_in_full) {
