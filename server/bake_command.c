@@ -21,13 +21,11 @@ static bool bake(struct invocation *invocation) {
     if (!extension || (!is_png && strcasecmp(extension, ".glb") != 0))
         return fail_usage(&work->error, &bake_command);
     struct upload upload;
-    const char *slash = strrchr(output, '/'),
-               *folder = arena_text(&work->arena, output, slash ? (size_t)(slash - output) : 0);
-    if (!folder || !upload_from_path(work, *invocation->operands, &upload) ||
-        !open_for_command(invocation))
+    if (!upload_from_path(work, *invocation->operands, &upload) || !open_for_command(invocation))
         return false;
     struct bake_job *job = bake_prepare(service, work, &upload, invocation->options, UNSET);
-    if (!job || !folder_create(folder, &work->error))
+    // Before the rays, so that a wrong path wastes none.
+    if (!job || !folder_create_for(output, &work->error))
         return false;
     job->format = is_png ? BAKE_PNG : BAKE_GLB;
     job->bake.report = isatty(STDERR_FILENO) ? show_progress : NULL;

@@ -6,8 +6,7 @@
 static bool write_heatmap(struct work *work, const struct comparison *comparison,
                           const char *path) {
     struct bytes png;
-    const char *folder = arena_text(&work->arena, path, (size_t)(basename(path) - path));
-    return folder && show_heatmap(work, comparison, &png) && folder_create(folder, &work->error) &&
+    return show_heatmap(work, comparison, &png) && folder_create_for(path, &work->error) &&
            file_write(path, png, false, &work->error);
 }
 

@@ -15,15 +15,12 @@ static cJSON *as_path(const void *folder, const struct shot *shot, enum buffer b
 }
 
 static bool write_shot(struct work *work, const char *folder, const struct shot *shot) {
-    const char *own_folder =
-        arena_format(&work->arena, "%s/%s", folder, shot->name ? shot->name : "");
-    if (!own_folder || !folder_create(own_folder, &work->error))
-        return false;
     for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
         char path[PATH_MAX];
         path_of(folder, shot, buffer, path);
         struct bytes content = {shot->files[buffer].data, shot->files[buffer].size};
-        if (view_wants(&shot->view, buffer) && !file_write(path, content, false, &work->error))
+        if (view_wants(&shot->view, buffer) && (!folder_create_for(path, &work->error) ||
+                                                !file_write(path, content, false, &work->error)))
             return false;
     }
     return true;

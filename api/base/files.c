@@ -100,14 +100,21 @@ void folder_remove_drafts(const char *path, int older_than_seconds) {
     closedir(folder);
 }
 
-bool folder_create(const char *path, struct error *error) {
-    char partial[PATH_MAX];
-    for (size_t end = 1; end <= strlen(path); end++) {
-        if (path[end] != '/' && path[end] != '\0')
-            continue;
-        snprintf(partial, sizeof partial, "%.*s", (int)end, path);
-        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
-            return fail(error, STORAGE_FAILED, "cannot create the folder %s: %m", partial);
+static bool create_one_folder(const char *path, struct error *error) {
+    return mkdir(path, 0777) == 0 || errno == EEXIST ||
+           fail(error, STORAGE_FAILED, "cannot create the folder %s: %m", path);
+}
+
+bool folder_create_for(const char *file_path, struct error *error) {
+    char folder[PATH_MAX];
+    for (const char *slash = file_path; *slash && (slash = strchr(slash + 1, '/'));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - file_path), file_path);
+        if (!create_one_folder(folder, error))
+            return false;
     }
     return true;
+}
+
+bool folder_create(const char *path, struct error *error) {
+    return folder_create_for(path, error) && create_one_folder(path, error);
 }

@@ -12,3 +12,5 @@ bool file_write(const char *path, struct bytes content, bool durable, struct err
 void folder_remove_drafts(const char *path, int older_than_seconds);
 // Like mkdir -p.
 bool folder_create(const char *path, struct error *error);
+// The same, for the folder that is to hold the file.
+bool folder_create_for(const char *file_path, struct error *error);

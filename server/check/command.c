@@ -111,8 +111,6 @@ static const char *write_report(const struct check *check, const cJSON *chosen, 
     const char *output = check->invocation->output;
     const char *path = chosen ? chosen->valuestring
                               : arena_format(&work->arena, "%s/%s", output ? output : "out", name);
-    const char *folder =
-        path ? arena_text(&work->arena, path, (size_t)(basename(path) - path)) : NULL;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
@@ -121,8 +119,8 @@ static const char *write_report(const struct check *check, const cJSON *chosen, 
         if (ferror(out) | fclose(out))
             (void)fail_memory(&work->error);
     }
-    bool is_written = arena_hold(&work->arena, text, free) && !failed(&work->error) && folder &&
-                      folder_create(folder, &work->error) &&
+    bool is_written = arena_hold(&work->arena, text, free) && !failed(&work->error) && path &&
+                      folder_create_for(path, &work->error) &&
                       file_write(path, (struct bytes){(uint8_t *)text, size}, false, &work->error);
     return is_written ? path : NULL;
 }

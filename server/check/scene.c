@@ -102,8 +102,7 @@ static bool check_image(struct judging *j, struct named_file actual) {
     if (j->image->verdict == PASSED || !j->check->updates)
         return true;
     j->image->verdict = UPDATED;
-    const char *folder = arena_text(&work->arena, path, (size_t)(basename(path) - path));
-    return folder && folder_create(folder, &work->error) &&
+    return folder_create_for(path, &work->error) &&
            file_write(path, actual.content, true, &work->error);
 }
 
