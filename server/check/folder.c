@@ -56,6 +56,12 @@ static void free_scenes(void *argument) {
         arena_free(&scene->kept);
 }
 
+static void break_twins(struct checked_scene twins[2]) {
+    for (int i = 0; i < 2; i++)
+        (void)fail(&twins[i].error, BAD_VALUE, "%s and %s would share baselines; rename one",
+                   twins[0].file_name, twins[1].file_name);
+}
+
 bool find_scenes(struct check *check) {
     struct work *work = &check->invocation->work;
     struct dirent **entries;
@@ -77,11 +83,8 @@ bool find_scenes(struct check *check) {
         return false;
     qsort(scenes, check->scene_count, sizeof *scenes, compare_names);
     for (size_t i = 1; i < check->scene_count; i++)
-        for (size_t twin = i - 1; twin <= i && compare_names(&scenes[i - 1], &scenes[i]) == 0;
-             twin++)
-            (void)fail(&scenes[twin].error, BAD_VALUE,
-                       "%s and %s would share baselines; rename one", scenes[i - 1].file_name,
-                       scenes[i].file_name);
+        if (compare_names(&scenes[i - 1], &scenes[i]) == 0)
+            break_twins(&scenes[i - 1]);
     return check->scene_count > 0 ||
            fail(&work->error, MISSING_FILE, "there is no scene (NAME.json) in %s", check->folder);
 }

@@ -91,11 +91,8 @@ void put_report(FILE *out, const struct check *check) {
     put_element(out, "<title>Overcast check of ", check->folder, "</title>\n<h1>");
     put_summary(out, check);
     put_element(out, "</h1>\n<p class=\"quiet\"><bdi>", check->folder, "</bdi>");
-    if (check->origin.version) {
-        put_element(out, ", rendered by Overcast ", check->origin.version, "");
-        put_element(out, " on ", check->origin.device, "");
-    }
-    fputs("</p>\n", out);
+    put_element(out, ", rendered by Overcast ", check->origin.version, "");
+    put_element(out, " on ", check->origin.device, "</p>\n");
     for (size_t i = 0; i < check->note_count; i++)
         put_element(out, "<p class=\"note\">Note: ", check->notes[i], "</p>\n");
     for (int verdict = BROKEN; verdict >= PASSED; verdict--)

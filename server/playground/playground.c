@@ -1,9 +1,9 @@
 // Joins the playground's sources and the examples into one page.
 
+#include "api/compare/show.h"
 #include "renderer/base/common.h"
 #include "server/routes.h"
 
-#include <nettle/base64.h>
 #include <nettle/sha2.h>
 #include <stdlib.h>
 
@@ -33,16 +33,9 @@ SCRIPTS(EMBED_SCRIPT)
 #define EMBED_EXAMPLE(name, file)                                                                  \
     __asm__(".pushsection .rodata\n" #name "_start:\n.incbin \"api/examples/" file "\"\n" #name    \
             "_end:\n.popsection");                                                                 \
-    __attribute__((visibility("hidden"))) extern const char name##_start[], name##_end[];
+    __attribute__((visibility("hidden"))) extern const uint8_t name##_start[], name##_end[];
 #define LIST_EXAMPLE(name, file) {file, name##_start, name##_end},
 EXAMPLES(EMBED_EXAMPLE)
-
-static const char *as_base64(struct arena *arena, const void *data, size_t size) {
-    char *text = ARENA_NEW(arena, char, BASE64_ENCODE_RAW_LENGTH(size) + 1);
-    if (text)
-        base64_encode_raw(text, size, data);
-    return text;
-}
 
 static const char *hash_of(struct arena *arena, const char *text) {
     struct sha256_ctx context;
@@ -50,17 +43,21 @@ static const char *hash_of(struct arena *arena, const char *text) {
     sha256_init(&context);
     sha256_update(&context, strlen(text), (const uint8_t *)text);
     sha256_digest(&context, sizeof digest, digest);
-    return as_base64(arena, digest, sizeof digest);
+    return show_as_base64(arena, (struct bytes){digest, sizeof digest});
 }
 
 // Each file in base64, which cannot close the script element that holds it.
 static const char *join_examples(struct arena *arena) {
-    static const struct { const char *name, *start, *end; } examples[] = {EXAMPLES(LIST_EXAMPLE)};
+    static const struct {
+        const char *name;
+        const uint8_t *start, *end;
+    } examples[] = {EXAMPLES(LIST_EXAMPLE)};
     cJSON *json = cJSON_CreateObject();
-    for (size_t i = 0; i < COUNT_OF(examples); i++)
-        json_put_text(&json, examples[i].name,
-                      as_base64(arena, examples[i].start,
-                                (uintptr_t)examples[i].end - (uintptr_t)examples[i].start));
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        struct bytes file = {examples[i].start,
+                             (uintptr_t)examples[i].end - (uintptr_t)examples[i].start};
+        json_put_text(&json, examples[i].name, show_as_base64(arena, file));
+    }
     return arena_hold(arena, json_print(arena_hold_json(arena, json)), free);
 }
 

@@ -3,12 +3,11 @@
 import base64
 import json
 import os
-import secrets
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from urllib.parse import quote
 
-from .transport import Body, Reply
+from .transport import Body, Reply, multipart
 from .uploads import Source
 
 
@@ -34,14 +33,13 @@ class Comparison:
 
 
 def comparison_body(expected: Source, actual: Source) -> Body:
-    boundary, pieces = secrets.token_hex(16), []
-    for part, file in ("expected", expected), ("actual", actual):
-        name = "" if isinstance(file, bytes) else quote(os.fsencode(Path(file).name), " ")
-        disposition = f'form-data; name="{part}"; filename="{name}"'
-        pieces.append(f"\r\n--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n".encode())
-        pieces.append(file if isinstance(file, bytes) else Path(file).read_bytes())
-    pieces.append(f"\r\n--{boundary}--\r\n".encode())
-    return Body(f"multipart/form-data; boundary={boundary}", pieces)
+    return multipart([_part("expected", expected), _part("actual", actual)])
+
+
+def _part(name: str, file: Source) -> tuple[str, str, bytes]:
+    if isinstance(file, bytes):
+        return name, "", file
+    return name, quote(os.fsencode(Path(file).name), " "), Path(file).read_bytes()
 
 
 def read_comparison(reply: Reply) -> Comparison:

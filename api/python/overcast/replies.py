@@ -44,7 +44,7 @@ class Frame:
     ssao: dict[str, Any] | None
     ignored: list[str]
     server_ms: dict[str, float]
-    """The Server-Timing header: prepare, render and encode, summed over the request's cameras."""
+    """The Server-Timing header, by stage. Render and encode are summed over the cameras."""
 
     @property
     def color(self) -> NDArray[np.uint8]:

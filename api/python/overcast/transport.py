@@ -3,9 +3,10 @@
 import contextlib
 import os
 import random
+import secrets
 import ssl
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPMessage, HTTPResponse, HTTPSConnection, IncompleteRead
 from typing import NamedTuple
@@ -24,6 +25,22 @@ class Body(NamedTuple):
 
     content_type: str
     pieces: Sequence[bytes]
+
+
+def multipart(parts: Iterable[tuple[str, str, bytes]]) -> Body:
+    """A form of each part's name, file name and content."""
+    boundary, pieces = secrets.token_hex(16), []
+    for name, filename, content in parts:
+        disposition = f'form-data; name="{_escape(name)}"; filename="{_escape(filename)}"'
+        head = f"\r\n--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n"
+        pieces += [head.encode(), content]
+    pieces.append(f"\r\n--{boundary}--\r\n".encode())
+    return Body(f"multipart/form-data; boundary={boundary}", pieces)
+
+
+def _escape(name: str) -> str:
+    """As browsers do, for what would end the header early."""
+    return name.replace('"', "%22").replace("\r", "%0D").replace("\n", "%0A")
 
 
 class Reply(NamedTuple):

@@ -5,7 +5,6 @@ import json
 import os
 import posixpath
 import re
-import secrets
 import struct
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from .scenes import places_of_sources
-from .transport import Body
+from .transport import Body, multipart
 
 Source = bytes | str | os.PathLike[str]
 """A file's content, or its path."""
@@ -41,17 +40,10 @@ class Upload:
         # The server knows some formats only by their names.
         if self.name == UNNAMED and not self.side_files:
             return Body("application/octet-stream", [self.content])
-        boundary = secrets.token_hex(16)
         # "./" keeps a side file that is called "scene" from passing for the main one.
         parts = [("scene", self.name, self.content)]
         parts += [("./" + name, name, content) for name, content in self.side_files.items()]
-        pieces = []
-        for part, name, content in parts:
-            disposition = f'form-data; name="{_escape(part)}"; filename="{_escape(name)}"'
-            head = f"\r\n--{boundary}\r\nContent-Disposition: {disposition}\r\n\r\n"
-            pieces += [head.encode(), content]
-        pieces.append(f"\r\n--{boundary}--\r\n".encode())
-        return Body(f"multipart/form-data; boundary={boundary}", pieces)
+        return multipart(parts)
 
     def moved_into(self, folder: str) -> "Upload":
         """Deep enough that no ".." leads out of the folder."""
@@ -156,8 +148,3 @@ def _json_references(document: Mapping[str, Any]) -> Iterator[object]:
         if isinstance(entries, list):
             yield from (entry.get("uri") for entry in entries if isinstance(entry, dict))
     yield from (holder[key] for holder, key in places_of_sources(document))
-
-
-def _escape(name: str) -> str:
-    """As browsers do, for what would end the header early."""
-    return name.replace('"', "%22").replace("\r", "%0D").replace("\n", "%0A")
