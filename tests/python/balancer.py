@@ -1,4 +1,4 @@
-"""A mock proxy, for the tests of the Python client."""
+"""A mock proxy, for the tests of the Python client, `overcast check` and the playground."""
 
 import contextlib
 import http.client
@@ -10,11 +10,15 @@ from typing import Any
 
 
 class Balancer(http.server.ThreadingHTTPServer):
-    """Passes requests to its replicas in turn, after first giving out its `canned` replies."""
+    """Passes requests to its replicas in turn, after first giving out its `canned` replies.
 
-    def __init__(self, *replicas: str) -> None:
+    It serves them under `prefix`, which `url` includes, and nothing elsewhere.
+    """
+
+    def __init__(self, *replicas: str, prefix: str = "") -> None:
         super().__init__(("127.0.0.1", 0), Forwarder)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"http://127.0.0.1:{self.server_port}{prefix}"
+        self.prefix = prefix
         self.replicas = list(replicas)
         self.canned: list[bytes] = []
         self.sends_chunks = False
@@ -40,25 +44,34 @@ class Forwarder(http.server.BaseHTTPRequestHandler):
         self.server.connections.append(self.connection)
 
     def handle(self) -> None:
-        # One test cuts the connection under it.
+        # Some tests cut the connection under it.
         with contextlib.suppress(ConnectionError):
             super().handle()
 
     def do_POST(self) -> None:
         balancer = self.server
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         balancer.requests.append((self.path, self.headers))
         if balancer.canned:
             self.wfile.write(balancer.canned.pop(0))
             self.close_connection = True
             return
+        if not self.path.startswith(balancer.prefix):
+            return self.send_error(404)
+        path = self.path.removeprefix(balancer.prefix) or "/"
         replica = balancer.replicas[len(balancer.requests) % len(balancer.replicas)]
         address = replica.removeprefix("http://")
         with contextlib.closing(http.client.HTTPConnection(address)) as connection:
-            connection.request("POST", self.path.removeprefix("/farm"), body, dict(self.headers))
+            try:
+                connection.request(self.command, path, body, dict(self.headers))
+            except ConnectionRefusedError:
+                return self.send_error(502)
             reply = connection.getresponse()
             content = reply.read()
-        self.send_response(reply.status)
+        self.send_response_only(reply.status)
+        for name, value in reply.getheaders():
+            if name not in ("Connection", "Content-Length"):
+                self.send_header(name, value)
         if balancer.sends_chunks:
             self.send_header("Transfer-Encoding", "chunked")
             content = b"%x\r\n%b\r\n0\r\n\r\n" % (len(content), content)
@@ -66,6 +79,8 @@ class Forwarder(http.server.BaseHTTPRequestHandler):
             self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
+
+    do_GET = do_POST
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

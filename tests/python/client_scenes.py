@@ -69,11 +69,23 @@ def png_of(*rows: list[tuple[int, int, int]]) -> bytes:
     return file.getvalue()
 
 
+def split_glb(glb: bytes) -> tuple[dict[str, Any], bytes]:
+    """Its JSON and its buffer."""
+    (length,) = struct.unpack_from("<I", glb, 12)
+    return json.loads(glb[20 : 20 + length]), glb[28 + length :]
+
+
+def join_glb(gltf: dict[str, Any], binary: bytes, padding: int = 0) -> bytes:
+    text = json.dumps(gltf).encode() + b" " * padding
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    chunks += struct.pack("<I4s", len(binary), b"BIN") + binary
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
 def write_gltf(folder: Path, color: tuple[int, int, int]) -> Path:
     """An unlit square, with its buffer below its folder and its texture above."""
-    glb = mesh_glb(SQUARE, SQUARE_FACES, uvs=SQUARE_UVS)
-    (length,) = struct.unpack_from("<I", glb, 12)
-    gltf = json.loads(glb[20 : 20 + length])
+    gltf, binary = split_glb(mesh_glb(SQUARE, SQUARE_FACES, uvs=SQUARE_UVS))
     gltf["buffers"][0]["uri"] = "data/the%20square.bin"
     gltf["images"] = [{"uri": "../paint.png"}]
     gltf["textures"] = [{"source": 0}]
@@ -82,7 +94,7 @@ def write_gltf(folder: Path, color: tuple[int, int, int]) -> Path:
         "extensions": {"KHR_materials_unlit": {}},
     }
     (folder / "model/data").mkdir(parents=True)
-    (folder / "model/data/the square.bin").write_bytes(glb[28 + length :])
+    (folder / "model/data/the square.bin").write_bytes(binary)
     (folder / "paint.png").write_bytes(png_of([color]))
     (folder / "model/square.gltf").write_text(json.dumps(gltf))
     return folder / "model/square.gltf"

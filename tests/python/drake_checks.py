@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from drake_world import (
-    World,
-)
+from drake_world import World
 from pydrake import geometry as g
 from pydrake.systems.sensors import CameraInfo
 

@@ -1,22 +1,18 @@
 """The playground in a browser, as its tests use it, and files for it to open."""
 
 import base64
-import contextlib
-import http.client
-import http.server
 import io
 import json
 import os
-import struct
 import subprocess
 import sys
-import threading
 import urllib.request
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+from client_scenes import join_glb, split_glb
 from overcast import mesh_glb
 from PIL import Image
 from playwright.sync_api import Page, expect
@@ -37,44 +33,6 @@ CRATE: dict[str, Any] = {
 }
 CORNER_VERTICES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]])
 CORNER_FACES = [[0, 1, 2], [0, 2, 3], [0, 3, 1]]
-
-
-class Proxy(http.server.ThreadingHTTPServer):
-    """Serves `behind` under the prefix /farm, and nothing elsewhere."""
-
-    def __init__(self, behind: str) -> None:
-        super().__init__(("127.0.0.1", 0), Forwarder)
-        self.behind = behind
-        self.url = f"http://127.0.0.1:{self.server_port}/farm"
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def __exit__(self, *exception: object) -> None:
-        self.shutdown()
-        self.server_close()
-
-
-class Forwarder(http.server.BaseHTTPRequestHandler):
-    server: Proxy
-
-    def do_GET(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if not self.path.startswith("/farm"):
-            return self.send_error(404)
-        address = self.server.behind.removeprefix("http://")
-        with contextlib.closing(http.client.HTTPConnection(address)) as connection:
-            path = self.path.removeprefix("/farm") or "/"
-            try:
-                connection.request(self.command, path, body, dict(self.headers))
-            except ConnectionRefusedError:
-                return self.send_error(502)
-            reply = connection.getresponse()
-            self.send_response_only(reply.status)
-            for name, value in reply.getheaders():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(reply.read())
-
-    do_POST = do_GET
 
 
 class Playground:
@@ -183,15 +141,11 @@ def corner_glb(size: float = 1, camera: dict[str, Any] | None = None) -> bytes:
     glb = mesh_glb(size * CORNER_VERTICES, CORNER_FACES, up_axis="y")
     if not camera:
         return glb
-    (length,) = struct.unpack_from("<I", glb, 12)
-    gltf = json.loads(glb[20 : 20 + length])
+    gltf, binary = split_glb(glb)
     gltf["cameras"] = [camera]
     gltf["scenes"][0]["nodes"].append(len(gltf["nodes"]))
     gltf["nodes"].append({"camera": 0, "translation": [1.4, 0.5, 3], "rotation": [0, 0.2, 0, 0.98]})
-    text = json.dumps(gltf).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + glb[20 + length :]
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+    return join_glb(gltf, binary)
 
 
 def write_green_obj(folder: Path, name: str, texture: str) -> list[Path]:

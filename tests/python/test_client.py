@@ -130,3 +130,12 @@ def test_an_upload_past_the_limit_gives_the_servers_reason() -> None:
 def test_a_url_needs_its_scheme() -> None:
     with pytest.raises(ValueError, match="http://"):
         Client("localhost:8000")
+
+
+def test_the_client_sends_its_token(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("OVERCAST_TOKEN", "a-token-for-this-test")
+    with serving() as url:
+        assert Client(url).info()["version"]
+        with pytest.raises(OvercastError) as refusal:
+            Client(url, token="another").info()
+        assert refusal.value.status == 401

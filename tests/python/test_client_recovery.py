@@ -171,7 +171,7 @@ def test_a_silent_server_times_out() -> None:
 
 
 def test_a_proxy_with_a_prefix_a_token_and_chunked_replies(balancer: Balancer) -> None:
-    balancer.sends_chunks = True
+    balancer.prefix, balancer.sends_chunks = "/farm", True
     with Client(balancer.url + "/farm/", headers={"Authorization": "Bearer x"}) as client:
         depth = client.render(scene_of(FLOOR)).depth
     assert np.allclose(depth, 2) and depth.flags.writeable

@@ -9,9 +9,9 @@ import zlib
 import flip_evaluator
 import numpy as np
 import pytest
-from overcast import Client, OvercastError
+from overcast import OvercastError
 from PIL import Image, ImageFilter
-from running import PROGRAM, ROOT, serving
+from running import PROGRAM, ROOT
 
 RANDOM = np.random.RandomState(1)
 
@@ -125,12 +125,3 @@ def test_files_named_depth_get_its_tolerance_everywhere(client, tmp_path):
 def test_a_broken_image_is_an_error_that_names_its_side(client):
     with pytest.raises(OvercastError, match=r"cut short.*actual"):
         client.compare(saved(noise(9, 9)), saved(noise(9, 9))[:60])
-
-
-def test_the_client_sends_its_token(monkeypatch):
-    monkeypatch.setenv("OVERCAST_TOKEN", "a-token-for-this-test")
-    with serving() as url:
-        assert Client(url).info()["version"]
-        with pytest.raises(OvercastError) as refusal:
-            Client(url, token="another").info()
-        assert refusal.value.status == 401

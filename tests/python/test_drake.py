@@ -17,13 +17,7 @@ from drake_checks import (
     close_colors,
     require,
 )
-from drake_world import (
-    CAMERA,
-    World,
-    looking,
-    primitives,
-    robot_cell,
-)
+from drake_world import CAMERA, World, looking, primitives, robot_cell
 from pydrake import geometry as g
 from pydrake.common.yaml import yaml_load_typed
 from pydrake.systems.sensors import CameraConfig, CameraInfo

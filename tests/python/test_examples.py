@@ -3,21 +3,14 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from running import ROOT, serving
+from running import ROOT
 
 EXAMPLES = ROOT / "api/examples"
-
-
-@pytest.fixture(scope="module")
-def url() -> Iterator[str]:
-    with serving() as url:
-        yield url
 
 
 def run_example(name: str, *arguments: str | Path) -> str:

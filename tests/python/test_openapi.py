@@ -1,6 +1,5 @@
 """Schemathesis writes requests from our OpenAPI document, and holds the replies to it."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -24,8 +23,7 @@ def test_no_request_gives_a_5xx_or_departs_from_the_document(tmp_path):
             [
                 *(Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"),
                 *("--checks", ",".join(CHECKS), "--seed", "1"),
-                *("--phases", os.environ.get("SCHEMATHESIS_PHASES", "fuzzing")),
-                *("--max-examples", os.environ.get("SCHEMATHESIS_EXAMPLES", "10")),
+                *("--phases", "fuzzing", "--max-examples", "10"),
                 *("--suppress-health-check", "all"),
             ],
             cwd=tmp_path,

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
-from client_scenes import FLOOR, SQUARE, SQUARE_FACES, STL, scene_of
+from client_scenes import FLOOR, SQUARE, SQUARE_FACES, STL, join_glb, scene_of, split_glb
 from fleet import TOKEN, Fleet, free_port, send, wait_until
 from overcast import mesh_glb
 
@@ -50,11 +50,7 @@ def code_of(reply):
 
 def large_square(size):
     """The same picture as SQUARE_GLB, from a file of about this size."""
-    document_size = int.from_bytes(SQUARE_GLB[12:16], "little")
-    document = SQUARE_GLB[20 : 20 + document_size] + b" " * size
-    chunks = len(document).to_bytes(4, "little") + b"JSON" + document
-    chunks += SQUARE_GLB[20 + document_size :]
-    return SQUARE_GLB[:8] + (12 + len(chunks)).to_bytes(4, "little") + chunks
+    return join_glb(*split_glb(SQUARE_GLB), padding=size)
 
 
 def square_picture(to):

@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -67,11 +66,6 @@ def pixels(element):
     return np.array(Image.open(io.BytesIO(element.screenshot())).convert("RGB")).astype(int)
 
 
-def keep_screenshot(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"report-{name}.png", full_page=True)
-
-
 def test_names_stay_text_in_the_terminal_and_the_xml(run):
     out, printed = run
     lines = printed.split("\n")
@@ -91,7 +85,6 @@ def test_names_stay_text_in_the_page(page):
     assert verdicts == ["error", "failed", "failed", "missing", "passed"]
     assert "<script>" in page.locator(".error p").inner_text()
     assert page.locator("b, i, img[onerror]").count() == 0
-    keep_screenshot(page, "wide")
 
 
 def test_every_picture_loads_and_numbers_are_visible(page):
@@ -113,4 +106,3 @@ def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    keep_screenshot(page, "narrow")

@@ -1,11 +1,7 @@
 """The playground in real Chromium."""
 
 import pytest
-from playground_page import (
-    LAN_HOST,
-    SMALL,
-    Playground,
-)
+from playground_page import LAN_HOST, SMALL, Playground
 from playwright.sync_api import sync_playwright
 from running import serving
 

@@ -6,13 +6,7 @@ import urllib.request
 
 import numpy as np
 import pytest
-from playground_page import (
-    CRATE,
-    corner_glb,
-    pixels,
-    rendered,
-    share_changed,
-)
+from playground_page import CRATE, corner_glb, pixels, rendered, share_changed
 from playwright.sync_api import expect
 
 

@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from balancer import Balancer
 from playground_page import (
     CRATE,
     LAN_HOST,
     MARKUP,
     SIZE,
     SMALL,
-    Proxy,
     pixels,
     share_changed,
     share_green,
@@ -99,7 +99,7 @@ def test_the_copied_yaml_gives_drake_the_same_picture(ui):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", LAN_HOST])
 def test_copying_works_under_a_prefix_with_or_without_the_clipboard_api(blank, url, host):
-    with Proxy(url) as proxy:
+    with Balancer(url, prefix="/farm") as proxy:
         root = proxy.url.replace("127.0.0.1", host)
         blank.visit(root)
         assert blank.picture().std() > 10

@@ -5,11 +5,11 @@ import urllib.request
 
 import numpy as np
 import pytest
+from balancer import Balancer
 from playground_page import (
     CRATE,
     MARKUP,
     SMALL,
-    Proxy,
     corner_glb,
     pixels,
     rendered,
@@ -54,7 +54,7 @@ def test_a_scene_file_brings_its_models(ui, client, tmp_path):
 def test_a_dropped_folder_is_uploaded_once_and_again_after_a_restart(blank, url, tmp_path):
     ui = blank
     write_green_obj(tmp_path, "corner.obj", "maps/green.png")
-    with Proxy(url) as proxy:
+    with Balancer(url, prefix="/farm") as proxy:
         ui.visit(f"{proxy.url}/")
         session = ui.page.context.new_cdp_session(ui.page)
         drag = {
@@ -70,13 +70,14 @@ def test_a_dropped_folder_is_uploaded_once_and_again_after_a_restart(blank, url,
         assert len(ui.queries("/v1/assets")) == 1
         assert np.array_equal(ui.picture(), pixels(ui.run("curl", tmp_path, "color.png")))
 
-        with serving(*SMALL) as proxy.behind:
+        with serving(*SMALL) as restarted:
+            proxy.replicas = [restarted]
             ui.press("#orbit", "ArrowLeft")
             assert share_green(ui.picture()) > 0.03
             assert len(ui.queries("/v1/assets")) == 2
         ui.press("#orbit", "ArrowLeft")
         expect(ui.page.get_by_role("alert")).to_contain_text("502 Bad Gateway")
-        proxy.behind = url
+        proxy.replicas = [url]
         ui.page.click("#retry")
         assert share_green(ui.picture()) > 0.03
 
