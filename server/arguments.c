@@ -56,17 +56,20 @@ static void read_variable(void *argument, const char *dotted_name, const struct 
         error_name_file(&work->error, name);
 }
 
+static void consider_flag(void *suggestion, const char *dotted_name, const struct field *field) {
+    (void)dotted_name;
+    suggestion_consider(suggestion, field->name);
+}
+
 static bool fail_unknown_flag(struct work *work, const struct command *command, const char *flag,
                               const char *key) {
     if (schema_find(&options_schema, arena_text(&work->arena, key, strcspn(key, "."))))
         return fail(&work->error, UNKNOWN_KEY, "%s is an option and not a flag; write %s=VALUE",
                     flag, key);
     struct suggestion suggestion = {.typed = key};
-    EACH_FIELD (field, &settings_schema)
-        suggestion_consider(&suggestion, field->name);
+    schema_visit(&settings_schema, consider_flag, &suggestion);
     if (command->flags)
-        EACH_FIELD (field, command->flags)
-            suggestion_consider(&suggestion, field->name);
+        schema_visit(command->flags, consider_flag, &suggestion);
     return fail(&work->error, UNKNOWN_KEY, "there is no flag %s (see --help)%s", flag,
                 suggestion_text(&suggestion));
 }

@@ -57,7 +57,18 @@ static void sync_folder_of(char *path) {
     }
 }
 
+static bool write_in_place(const char *path, struct bytes content, struct error *error) {
+    FILE *file = fopen(path, "wbe");
+    bool written = file && fwrite(content.data, 1, content.size, file) == content.size;
+    return (file && fclose(file) == 0 && written) ||
+           fail(error, STORAGE_FAILED, "cannot write %s: %m", path);
+}
+
 bool file_write(const char *path, struct bytes content, bool durable, struct error *error) {
+    // Renaming over /dev/null or /dev/stdout would destroy it.
+    struct stat status;
+    if (!durable && lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_in_place(path, content, error);
     // Replicas in other containers may share both the folder and our process id.
     uint64_t unique = 0;
     char draft[PATH_MAX + 32];

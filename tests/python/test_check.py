@@ -80,6 +80,21 @@ def test_a_server_cannot_choose_where_baselines_go(one_scene, balancer):
     assert not list(one_scene.rglob("*.png"))
 
 
+def test_reports_go_through_a_pipe_or_a_link_and_leave_it_in_place(one_scene):
+    pipe, link = one_scene / "pipe", one_scene / "link"
+    os.mkfifo(pipe)
+    link.symlink_to("page.html")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        assert check(one_scene, "--update", "--junit", pipe, "--report", link).returncode == 0
+        assert pipe.is_fifo() and link.is_symlink()
+        assert ElementTree.parse(reader).find(".//testcase").get("name") == "a"
+    assert "1 updated" in (one_scene / "page.html").read_text()
+
+
+def test_a_mistyped_threshold_gets_a_suggestion(one_scene):
+    assert 'did you mean "tolerance"' in check(one_scene, "--tolerence", "2").stderr
+
+
 def test_assets_are_left_to_the_server(tmp_path, client, url):
     suite.write_side_files(tmp_path)
     objects = [{"asset": client.upload(tmp_path / "models/hill.obj").id}]
