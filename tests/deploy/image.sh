@@ -62,6 +62,7 @@ curl --silent --show-error --fail --noproxy '*' --oauth2-bearer secret -o "$scra
     --data-binary "@$scratch/data/triangle.stl" \
     "http://$address/v1/render/label.npy?filename=triangle.stl"
 expect_something_drawn "$scratch/label.npy"
+contained overcast check scenes --server "http://$address"
 kill "$(cat "$scratch/data/server.pid")"
 wait $server
 echo "The image renders, imports, reports its health and stops cleanly."
