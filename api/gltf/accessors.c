@@ -181,28 +181,36 @@ struct accessor *read_accessor(struct reader *reader, int index) {
     return reader->accessors[reader->accessor_count++] = accessor;
 }
 
-static bool hash_accessor(void *argument, size_t index, struct error *error) {
-    (void)error;
-    struct accessor *accessor = ((struct reader *)argument)->accessors[index];
-    const struct elements *all[] = {&accessor->values, &accessor->sparse_indices,
-                                    &accessor->sparse_values};
-    struct {
-        struct key content;
-        size_t layout[5];
-    } recipe[COUNT_OF(all)];
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        recipe[i].content = all[i]->blob.stored ? blob_key(all[i]->blob) : (struct key){0};
-        const size_t layout[] = {all[i]->count, all[i]->stride, (size_t)all[i]->component_type,
-                                 (size_t)all[i]->components, accessor->normalized};
-        memcpy(recipe[i].layout, layout, sizeof layout);
-    }
-    accessor->key = key_of(recipe, sizeof recipe);
-    return true;
-}
-
 bool hash_accessors(struct reader *reader) {
-    return work_parallel(reader->work, reader->work->renderer->pool, reader->accessor_count,
-                         hash_accessor, reader);
+    enum { PARTS = 3 };
+    struct recipe {
+        struct key content;
+        size_t count, stride, component_type, components, normalized;
+    };
+    size_t count = reader->accessor_count, wanted_count = 0;
+    struct recipe *recipes = ARENA_NEW(&reader->work->arena, struct recipe, count * PARTS);
+    struct wanted_key *wanted = ARENA_NEW(&reader->work->arena, struct wanted_key, count * PARTS);
+    if (!recipes || !wanted)
+        return false;
+    for (size_t i = 0; i < count * PARTS; i++) {
+        const struct accessor *accessor = reader->accessors[i / PARTS];
+        const struct elements *parts[PARTS] = {&accessor->values, &accessor->sparse_indices,
+                                               &accessor->sparse_values},
+                              *part = parts[i % PARTS];
+        recipes[i] = (struct recipe){{0},
+                                     part->count,
+                                     part->stride,
+                                     (size_t)part->component_type,
+                                     (size_t)part->components,
+                                     accessor->normalized};
+        if (part->blob.stored)
+            wanted[wanted_count++] = (struct wanted_key){part->blob, &recipes[i].content};
+    }
+    if (!hash_blobs(reader->work, wanted, wanted_count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        reader->accessors[i]->key = key_of(&recipes[i * PARTS], PARTS * sizeof *recipes);
+    return true;
 }
 
 static uint32_t unsigned_at(const uint8_t *at, int type) {

@@ -182,12 +182,14 @@ struct material *read_material(struct reader *reader, int index) {
                            : (reader->made[LIST_materials][index] = material);
 }
 
-static bool hash_image(void *argument, size_t index, struct error *error) {
-    (void)error;
-    struct image_use *image = &((struct reader *)argument)->images[index];
-    if (image->maps)
-        image->key = blob_key(image->file);
-    return true;
+static bool hash_images(struct reader *reader) {
+    struct wanted_key *wanted =
+        ARENA_NEW(&reader->work->arena, struct wanted_key, reader->image_count);
+    size_t count = 0;
+    for (size_t i = 0; wanted && i < reader->image_count; i++)
+        if (reader->images[i].maps)
+            wanted[count++] = (struct wanted_key){reader->images[i].file, &reader->images[i].key};
+    return wanted && hash_blobs(reader->work, wanted, count);
 }
 
 static int compare_images(const void *a, const void *b) {
@@ -211,8 +213,7 @@ static bool load_image(void *argument, size_t index, struct error *error) {
 // Copies of one image are brought together, so that only the first is decoded.
 bool load_images(struct reader *reader) {
     struct work *work = reader->work;
-    if (reader->image_count == 0 ||
-        !work_parallel(work, work->renderer->pool, reader->image_count, hash_image, reader))
+    if (reader->image_count == 0 || !hash_images(reader))
         return !failed(reader->error);
     qsort(reader->images, reader->image_count, sizeof *reader->images, compare_images);
     work_parallel(work, work->renderer->pool, reader->image_count, load_image, reader);

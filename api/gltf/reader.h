@@ -68,6 +68,14 @@ const char *keep_name(struct reader *reader, const cJSON *object);
 const cJSON *extension_of(const cJSON *object, const char *name);
 float unit_range(double value);
 
+struct wanted_key {
+    struct blob blob;
+    struct key *key;
+};
+
+// Sorts the list and fills in its keys. Equal keys mean equal bytes.
+bool hash_blobs(struct work *work, struct wanted_key *list, size_t count);
+
 // Elements within a buffer.
 struct elements {
     struct blob blob; // `stored` is NULL when all are zero

@@ -171,14 +171,6 @@ Test(errors, a_render_past_its_time_is_stopped) {
                  504, "timed_out", NULL, "--timeout");
 }
 
-static const char *repeated(const char *entry, int times) {
-    size_t length = strlen(entry);
-    char *list = keep(malloc((length + 1) * (size_t)times)), *next = list;
-    for (int i = 0; i < times; i++)
-        next = stpcpy(next, entry), *next++ = i < times - 1 ? ',' : '\0';
-    return list;
-}
-
 // Left to run, these would fill 10^12 pixels.
 Test(errors, triangles_that_each_fill_the_picture_are_stopped) {
     start_server("--timeout 1");

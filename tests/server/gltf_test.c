@@ -215,6 +215,49 @@ Test(gltf, a_repeat_costs_one_lookup_and_a_new_pose_decodes_nothing) {
     cr_expect_eq(number_at(third, "cache.textures_decoded"), 1);
 }
 
+// Hashed one by one, the accessors and the images would each come to 670 GB.
+Test(gltf, accessors_and_images_that_overlap_are_hashed_once_and_kept_apart) {
+    enum { COUNT = 10000, BYTES = 64 << 20 };
+    char *buffer = keep(calloc(1, BYTES)), *lists[4];
+    size_t sizes[LENGTH(lists)];
+    FILE *out[LENGTH(lists)];
+    for (int l = 0; l < LENGTH(lists); l++)
+        out[l] = open_memstream(&lists[l], &sizes[l]);
+    // Primitive i is a triangle of the vertices from i on, so the first two make the square.
+    for (int i = 0; i < COUNT; i++) {
+        const char *comma = i ? "," : "";
+        fprintf(out[0], "%s{'attributes': {'POSITION': %d}, 'indices': 0, 'material': %d}", comma,
+                i + 1, i);
+        fprintf(out[1],
+                ",{'bufferView': 0, 'byteOffset': %d, 'componentType': 5126, 'count': %d, 'type': "
+                "'VEC3'}",
+                12 * i, BYTES / 12 - COUNT);
+        fprintf(out[2], "%s{'doubleSided': true, 'emissiveTexture': {'index': %d}}", comma, i);
+        fprintf(out[3], "%s{'source': %d}", comma, i);
+    }
+    for (int l = 0; l < LENGTH(lists); l++) {
+        fclose(out[l]);
+        keep(lists[l]);
+    }
+    int picture_at = 12 * (COUNT + 2);
+    memcpy(buffer, square_buffer().bytes, sizeof(float[4][3]));
+    memcpy(buffer + picture_at, quadrants_png().bytes, quadrants_png().size);
+    memcpy(buffer + BYTES - 3, (char[]){0, 1, 2}, 3);
+    const char *model = text(
+        "{'asset': {'version': '2.0'}, 'nodes': [{'mesh': 0}], 'meshes': [{'primitives': [%s]}], "
+        "'accessors': [{'bufferView': 0, 'byteOffset': %d, 'componentType': 5121, 'count': 3, "
+        "'type': 'SCALAR'}%s], 'materials': [%s], 'textures': [%s], 'images': [%s], "
+        "'bufferViews': [{'buffer': 0, 'byteLength': %d}, {'buffer': 0, 'byteOffset': %d, "
+        "'byteLength': %d}], 'buffers': [{'byteLength': %d}]}",
+        lists[0], BYTES - 3, lists[1], lists[2], lists[3], repeated("{'bufferView': 1}", COUNT),
+        BYTES, picture_at, BYTES - picture_at, BYTES);
+    start_server("--timeout 10");
+    struct data glb = glb_of(model, (struct data){buffer, BYTES});
+    cr_expect_eq(
+        count_equal(pixels_of(post_data("/v1/render/label.png?" FROM_ABOVE_QUERY, glb)), 1), 1024);
+    json_of(post_data("/v1/assets", glb));
+}
+
 Test(gltf, a_changed_side_file_is_never_served_from_the_cache) {
     struct data model = data_of_text(square_gltf(TEXTURED, texture_members("t.png")));
     for (int red = 0; red < 256; red += 85) {

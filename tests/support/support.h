@@ -33,6 +33,8 @@ __attribute__((format(printf, 1, 2))) char *text(const char *format, ...);
 struct data data_of_text(const char *string);
 char *data_uri(struct data content);
 char *replace(const char *within, const char *old, const char *new);
+// Copies of the entry, with commas between them.
+const char *repeated(const char *entry, int times);
 const char *scratch_folder(void);
 const char *write_scratch(const char *name, struct data content);
 struct data read_whole(const char *path);

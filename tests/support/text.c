@@ -49,6 +49,14 @@ char *replace(const char *within, const char *old, const char *new) {
     return text("%.*s%s%s", (int)(found - within), within, new, found + strlen(old));
 }
 
+const char *repeated(const char *entry, int times) {
+    size_t length = strlen(entry);
+    char *list = keep(malloc((length + 1) * (size_t)times)), *next = list;
+    for (int i = 0; i < times; i++)
+        next = stpcpy(next, entry), *next++ = i < times - 1 ? ',' : '\0';
+    return list;
+}
+
 const char *scratch_folder(void) {
     static char folder[] = "/tmp/overcast-test-XXXXXX";
     static bool is_made;
