@@ -59,7 +59,8 @@ static struct bytes ask_for_all(const char *names) {
             continue;
         end = end ? end : names + strlen(names);
         struct bytes content = ask_for(names, (size_t)(end - names));
-        fwrite(content.data, 1, content.size, out);
+        struct bytes text = without_bom(content);
+        fwrite(text.data, 1, text.size, out);
         fputc('\n', out);
         free((void *)content.data);
         names = end + strspn(end, " \t");
@@ -192,10 +193,7 @@ void import_child(void) {
     if (is_draco)
         decode_draco();
 
-    struct tidied tidied = text_equals(extension, "obj")   ? tidy_obj(main_file)
-                           : text_equals(extension, "stl") ? tidy_stl(main_file)
-                           : text_equals(extension, "ply") ? tidy_ply(main_file)
-                                                           : (struct tidied){.file = main_file};
+    struct tidied tidied = tidy(main_file, extension);
     if (tidied.problem)
         refuse(tidied.problem);
     main_file = tidied.file;

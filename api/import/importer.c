@@ -79,13 +79,6 @@ static pid_t spawn_child(struct work *work, int socket) {
     return errno ? -1 : child;
 }
 
-// Assimp would take a byte order mark for part of the first word.
-static bool send_file(struct channel_end end, struct bytes content) {
-    return message_send(
-        end, SEND_FILE,
-        bytes_after(content, bytes_begin_with(content, BYTES_OF("\xef\xbb\xbf")) ? 3 : 0));
-}
-
 static bool converse(struct work *work, struct upload *upload, const struct upload_file *file,
                      int socket, struct bytes *result) {
     const char *extension =
@@ -93,7 +86,7 @@ static bool converse(struct work *work, struct upload *upload, const struct uplo
     struct channel_end end = {socket, &work->deadline};
     bool is_talking = message_send(end, SEND_EXTENSION,
                                    (struct bytes){(const uint8_t *)extension, strlen(extension)}) &&
-                      send_file(end, file->content);
+                      message_send(end, SEND_FILE, file->content);
     while (is_talking) {
         struct message message;
         char *content = (char *)message_receive(end, &message);
@@ -109,7 +102,7 @@ static bool converse(struct work *work, struct upload *upload, const struct uplo
         const struct upload_file *wanted =
             upload_find(work, upload, file, &(cJSON){.valuestring = content});
         work->error.where = NULL;
-        is_talking = wanted && send_file(end, wanted->content);
+        is_talking = wanted && message_send(end, SEND_FILE, wanted->content);
     }
     return check_deadline(work) &&
            fail(&work->error, BAD_MODEL,

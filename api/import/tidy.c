@@ -63,10 +63,6 @@ static struct tidied move_to_origin(struct bytes file, const char *keyword) {
     return tidied;
 }
 
-struct tidied tidy_obj(struct bytes file) {
-    return move_to_origin(file, "v");
-}
-
 static void blank_empty_solids(char *text) {
     for (char *line = text + strspn(text, BLANKS), *next; *line; line = next) {
         next = line + strcspn(line, "\r\n");
@@ -81,14 +77,18 @@ static void blank_empty_solids(char *text) {
 }
 
 // Assimp takes no padded binary STL, and no ASCII one in capitals or with an empty solid.
-struct tidied tidy_stl(struct bytes file) {
+static struct tidied tidy_stl(struct bytes file) {
     enum { COUNT_AT = 80, HEADER = 84, FACET = 50 };
     uint32_t count = 0;
     if (file.size >= HEADER)
         memcpy(&count, file.data + COUNT_AT, sizeof count);
     size_t size = HEADER + (size_t)FACET * count;
-    if (file.size >= size && file.size < size + FACET)
+    if (file.size >= size && file.size < size + FACET) {
+        // Assimp would cut a byte order mark even from this header.
+        memset((void *)file.data, ' ', file.size - without_bom(file).size);
         return (struct tidied){.file = {file.data, size}};
+    }
+    file = without_bom(file);
     char *text = (char *)file.data;
     if (bytes_begin_with(file, BYTES_OF("SOLID")))
         for (size_t i = 0; i < file.size; i++)
@@ -100,4 +100,13 @@ struct tidied tidy_stl(struct bytes file) {
     blank_empty_solids(text);
     return text[strspn(text, BLANKS)] ? move_to_origin(file, "vertex")
                                       : (struct tidied){.problem = "it holds no geometry"};
+}
+
+struct tidied tidy(struct bytes file, const char *extension) {
+    if (text_equals(extension, "stl"))
+        return tidy_stl(file);
+    file = without_bom(file);
+    return text_equals(extension, "obj")   ? move_to_origin(file, "v")
+           : text_equals(extension, "ply") ? tidy_ply(file)
+                                           : (struct tidied){.file = file};
 }

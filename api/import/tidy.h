@@ -12,9 +12,13 @@ struct tidied {
 };
 
 // These may change the file in place. A NUL must follow it.
-struct tidied tidy_obj(struct bytes file);
-struct tidied tidy_stl(struct bytes file);
+struct tidied tidy(struct bytes file, const char *extension);
 struct tidied tidy_ply(struct bytes file);
+
+// Assimp would take a byte order mark for part of the first word.
+static inline struct bytes without_bom(struct bytes text) {
+    return bytes_after(text, bytes_begin_with(text, BYTES_OF("\xef\xbb\xbf")) ? 3 : 0);
+}
 
 // Nearer than this, a float tells ten-thousandths apart.
 #define FAR_OUT 1000

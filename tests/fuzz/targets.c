@@ -72,10 +72,7 @@ static bool fuzz_tidy(struct work *work, char *extension, struct bytes body) {
     (void)work;
     char *copy = calloc(body.size + 1, 1);
     struct bytes file = {memcpy(copy, body.data, body.size), body.size};
-    free((text_equals(extension, "obj")   ? tidy_obj
-          : text_equals(extension, "stl") ? tidy_stl
-                                          : tidy_ply)(file)
-             .to_free);
+    free(tidy(file, extension).to_free);
     free(copy);
     return true;
 }

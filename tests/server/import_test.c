@@ -176,21 +176,23 @@ Test(import, a_broken_file_costs_one_request) {
 
 // A grid of 300x300 vertices from -1 to 1 with z = 0, which is more than 16-bit indices can hold.
 // It was compressed by `draco_encoder -qp 10 -cl 10`.
+static const char *draco_grid(struct data stream) {
+    return text("{'asset': {'version': '2.0'}, 'extensionsRequired': "
+                "['KHR_draco_mesh_compression'], 'nodes': [{'mesh': 0}], "
+                "'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, "
+                "'indices': 1, 'extensions': {'KHR_draco_mesh_compression': "
+                "{'bufferView': 0, 'attributes': {'POSITION': 0}}}}]}], 'accessors': "
+                "[{'componentType': 5126, 'count': 90000, 'type': 'VEC3'}, "
+                "{'componentType': 5125, 'count': 536406, 'type': 'SCALAR'}], "
+                "'bufferViews': [{'buffer': 0, 'byteLength': %zu}], "
+                "'buffers': [{'byteLength': %zu, 'uri': '%s'}]}",
+                stream.size, stream.size, data_uri(stream));
+}
+
 Test(import, a_large_draco_mesh_is_decoded) {
-    struct data stream = read_whole("tests/fixtures/grid.drc");
-    const char *model = text("{'asset': {'version': '2.0'}, 'extensionsRequired': "
-                             "['KHR_draco_mesh_compression'], 'nodes': [{'mesh': 0}], "
-                             "'meshes': [{'primitives': [{'attributes': {'POSITION': 0}, "
-                             "'indices': 1, 'extensions': {'KHR_draco_mesh_compression': "
-                             "{'bufferView': 0, 'attributes': {'POSITION': 0}}}}]}], 'accessors': "
-                             "[{'componentType': 5126, 'count': 90000, 'type': 'VEC3'}, "
-                             "{'componentType': 5125, 'count': 536406, 'type': 'SCALAR'}], "
-                             "'bufferViews': [{'buffer': 0, 'byteLength': %zu}], "
-                             "'buffers': [{'byteLength': %zu, 'uri': '%s'}]}",
-                             stream.size, stream.size, data_uri(stream));
+    const char *model = draco_grid(read_whole("tests/fixtures/grid.drc"));
     cr_expect_eq(count_equal(render("label.png?" FROM_ABOVE_QUERY, model), 1), 1024);
-    // Sparse values keep their own type, though Draco's come as floats. These move a vertex to z
-    // = 2.
+    // Sparse values keep their own type, though Draco's come as floats. These lift a vertex by 2.
     const char *sparse =
         replace(model, "'componentType': 5126",
                 "'componentType': 5121, 'sparse': {'count': 1, 'indices': {'bufferView': 1, "
@@ -233,6 +235,18 @@ Test(import, an_stl_may_be_padded_or_in_capitals_but_not_cut) {
     cr_expect_eq(share_within(padded, capitals, 0), 1);
     expect_error(post_data(route, (struct data){binary, 100}), 400, "bad_model", NULL,
                  "count of triangles");
+}
+
+Test(import, binary_data_may_begin_like_a_byte_order_mark) {
+    const char *route = "/v1/render/label.png?" FROM_ABOVE_QUERY;
+    struct data stl = binary_stl();
+    memcpy((void *)stl.bytes, (uint8_t[]){0xef, 0xbb, 0xbf}, 3);
+    cr_expect_eq(count_equal(pixels_of(post_data(text("%s&filename=a.stl", route), stl)), 1), 1024);
+    // What the importer gets of a Draco stream begins with its size.
+    enum { SIZE = 0xbfbbef };
+    struct data grid = read_whole("tests/fixtures/grid.drc"),
+                padded = {memcpy(keep(calloc(1, SIZE)), grid.bytes, grid.size), SIZE};
+    cr_expect_eq(count_equal(pixels_of(post(route, draco_grid(padded))), 1), 1024);
 }
 
 // Two triangles that share an edge: a red one below left, and a blue one above right.
