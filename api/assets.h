@@ -1,8 +1,7 @@
 // Models and pictures that are uploaded once and then named by their hash.
 //
-// In an asset folder, each file is stored under its own SHA-256. Unless it is one
-// file that is known by its content, an asset also has
-// ID.files: their sha256sum lines, with the main file's first.
+// In an asset folder, each file is stored under its own SHA-256. An asset that has side files, or
+// whose format goes by its name, also has ID.files: the sha256sum lines, the main file's first.
 #pragma once
 
 #include "api/input/upload.h"

@@ -48,6 +48,7 @@ static void report(struct baker *b, size_t work) {
         b->bake->report((double)done / b->work_in_all);
 }
 
+// As in shaders/ssao.glsl.
 static float with_intensity(const struct rays *rays, double visibility) {
     return (float)(1 - MIN(MAX((1 - visibility - rays->intensity_shift) * rays->intensity_scale, 0),
                            1));

@@ -3,9 +3,6 @@
 #include "renderer/base/common.h"
 #include "renderer/passes/passes.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
     LEAST_SIDE = ENVIRONMENT_STRIP,
     MOST_SIDE = 2048,

@@ -1,5 +1,3 @@
-// Moves every buffer and image of a glTF into one GLB.
-
 #include "api/bake/embed.h"
 
 #include "api/images/decode.h"
@@ -58,11 +56,12 @@ static bool embed_buffers(struct work *work, const struct document *document,
         struct opened_blob opened = {.bytes = count == 0 ? document->binary : (struct bytes){0}};
         if (cJSON_IsString(uri) && !open_uri(work, document, uri, glb, &opened))
             return false;
-        if (opened.bytes.data)
+        if (opened.bytes.data) {
             moved[count].offset = (double)glb_add_bytes(glb, opened.bytes.data, opened.bytes.size);
-        else
-            glb_add(glb, "buffers",
-                    (moved[count].index = ++placeholders, cJSON_Duplicate(buffer, true)));
+        } else {
+            moved[count].index = ++placeholders;
+            glb_add(glb, "buffers", cJSON_Duplicate(buffer, true));
+        }
         free(opened.to_free);
     }
     const cJSON *views = json_member(glb->root, "bufferViews");

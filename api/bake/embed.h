@@ -1,3 +1,4 @@
+// Moves every buffer and image of a glTF into one GLB.
 #pragma once
 
 #include "api/gltf/gltf.h"

@@ -34,12 +34,10 @@ static struct versions versions_of(struct writer *w, const char *name) {
                 *list = json_member(w->glb.root, name);
     size_t count = (size_t)cJSON_GetArraySize(list);
     struct arena *arena = &w->work->arena;
-    struct versions v = {name,
-                         ARENA_NEW(arena, const cJSON *, count),
-                         ARENA_NEW(arena, cJSON *, count),
-                         ARENA_NEW(arena, bool, count),
-                         0,
-                         0};
+    struct versions v = {.name = name,
+                         .originals = ARENA_NEW(arena, const cJSON *, count),
+                         .entries = ARENA_NEW(arena, cJSON *, count),
+                         .is_replaced = ARENA_NEW(arena, bool, count)};
     original = original ? original->child : NULL;
     for (cJSON *entry = list ? list->child : NULL; entry && original && !failed(&w->work->error);
          entry = entry->next, original = original->next) {
@@ -69,9 +67,8 @@ static cJSON *new_version(struct writer *w, struct versions *v, int *index) {
         return NULL;
     cJSON *copy = exists ? cJSON_Duplicate(v->originals[*index], true) : cJSON_CreateObject();
     *index = v->count++;
-    if (!json_member(w->glb.root, v->name))
-        json_set(w->glb.root, v->name, cJSON_CreateArray());
-    return json_add(json_member(w->glb.root, v->name), NULL, copy) ? copy : NULL;
+    glb_add(&w->glb, v->name, copy);
+    return w->glb.has_failed ? NULL : copy;
 }
 
 static cJSON *texture_reference(const struct writer *w, const struct baked_item *baked) {

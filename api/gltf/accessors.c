@@ -158,8 +158,10 @@ static int read_components(struct reader *reader, const cJSON *json) {
 }
 
 struct accessor *read_accessor(struct reader *reader, int index) {
-    if (index == ABSENT || reader->made[LIST_accessors][index])
-        return index == ABSENT ? NULL : reader->made[LIST_accessors][index];
+    if (index == ABSENT)
+        return NULL;
+    if (reader->made[LIST_accessors][index])
+        return reader->made[LIST_accessors][index];
     struct arena *arena = &reader->work->arena;
     if (!reader->accessors)
         reader->accessors = ARENA_NEW(arena, struct accessor *, reader->counts[LIST_accessors]);
@@ -168,7 +170,6 @@ struct accessor *read_accessor(struct reader *reader, int index) {
     if (!reader->accessors || !accessor || !require(reader, json, "count"))
         return NULL;
     accessor->json = json;
-
     accessor->normalized = get_flag(reader, json, "normalized");
     accessor->values.count = get_size(reader, json, "count", 0);
     accessor->values.component_type = read_component_type(reader, json);

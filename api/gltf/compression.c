@@ -3,7 +3,6 @@
 #include "api/gltf/reader.h"
 
 #include "api/import/importer.h"
-#include "renderer/base/common.h"
 
 #include <meshoptimizer.h>
 #include <stdio.h>

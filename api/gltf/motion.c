@@ -23,7 +23,7 @@ static float *read_floats(struct reader *reader, const cJSON *owner, const char 
     *count = accessor->values.count;
     if (!count_vertices(reader->work, *count * (size_t)howmany(components, 4), reader->error))
         return NULL;
-    float *values = ARENA_NEW(&reader->model->arena, float, *count *(size_t)components);
+    float *values = ARENA_NEW(&reader->model->arena, float, (size_t)components **count);
     return values && decode_floats(accessor, 0, *count, components, values, reader->error) ? values
                                                                                            : NULL;
 }

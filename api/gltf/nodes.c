@@ -37,7 +37,7 @@ static bool push(struct reader *reader, struct walk *walk, const cJSON *list, in
         if (reader->made[LIST_nodes][index])
             return fail_model(reader, item, "nodes[%d] has two parents, or is its own ancestor",
                               index);
-        reader->made[LIST_nodes][index] = walk;
+        reader->made[LIST_nodes][index] = walk; // any mark will do until read_node
         walk->stack[walk->depth++] = (struct pending){index, parent};
     }
     // Reversed, so that they come off the stack in the file's order.

@@ -16,13 +16,6 @@ struct converter {
     int texture_count, node_count;
 };
 
-static void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count + 1, size);
-    if (!memory)
-        abort();
-    return memory;
-}
-
 static bool get_floats(const struct converter *c, const struct aiMaterial *material,
                        const char *key, unsigned type, unsigned index, float *out, unsigned count) {
     return c->assimp->aiGetMaterialFloatArray(material, key, type, index, out, &count) ==
@@ -69,7 +62,7 @@ static void make_linear(float *rgb) {
 }
 
 // These formats write display colours and Phong exponents.
-static int add_material(struct converter *c, const struct aiMesh *mesh, int index) {
+static void add_material(struct converter *c, const struct aiMesh *mesh) {
     const struct aiMaterial *material = c->scene->mMaterials[mesh->mMaterialIndex];
     cJSON *json = cJSON_CreateObject(),
           *pbr = cJSON_AddObjectToObject(json, "pbrMetallicRoughness");
@@ -104,7 +97,6 @@ static int add_material(struct converter *c, const struct aiMesh *mesh, int inde
     if (color[3] < 1 || get_texture(c, material, aiTextureType_OPACITY, &cutout))
         cJSON_AddStringToObject(json, "alphaMode", "BLEND");
     glb_add(&c->glb, "materials", json);
-    return index;
 }
 
 static void add_attribute(struct converter *c, cJSON *attributes, const char *name,
@@ -137,13 +129,16 @@ static void add_attributes(struct converter *c, const struct aiMesh *mesh, cJSON
         add_attribute(c, attributes, "COLOR_0", mesh->mColors[0], count, 4);
 }
 
+// Each mesh has a material of its own, with the same index.
 static void add_mesh(struct converter *c, const struct aiMesh *mesh, int index) {
     static const int modes[] = {[POINTS] = 0, [LINES] = 1, [TRIANGLES] = 4};
     cJSON *primitive = cJSON_CreateObject();
     add_attributes(c, mesh, cJSON_AddObjectToObject(primitive, "attributes"));
     size_t corners = mesh->mNumFaces > 0 ? MIN(mesh->mFaces->mNumIndices, TRIANGLES) : POINTS,
            count = 0;
-    uint32_t *indices = allocate(mesh->mNumFaces, corners * sizeof *indices);
+    uint32_t *indices = calloc((size_t)mesh->mNumFaces + 1, corners * sizeof *indices);
+    if (!indices)
+        abort();
     for (size_t f = 0; f < mesh->mNumFaces; f++)
         for (size_t i = 0; mesh->mFaces[f].mNumIndices == corners && i < corners; i++)
             indices[count++] = mesh->mFaces[f].mIndices[i];
@@ -152,8 +147,12 @@ static void add_mesh(struct converter *c, const struct aiMesh *mesh, int index) 
                         glb_add_accessor(&c->glb, indices, count, GLB_INDEX));
     free(indices);
     json_put_number(&primitive, "mode", modes[corners]);
-    json_put_number(&primitive, "material", add_material(c, mesh, index));
-    glb_add_mesh(&c->glb, primitive);
+    json_put_number(&primitive, "material", index);
+    add_material(c, mesh);
+    cJSON *json = cJSON_CreateObject(), *primitives = cJSON_CreateArray();
+    json_put(&primitives, NULL, primitive);
+    json_put(&json, "primitives", primitives);
+    glb_add(&c->glb, "meshes", json);
 }
 
 static int add_node_json(struct converter *c, cJSON *json) {

@@ -58,14 +58,6 @@ int glb_add_accessor(struct glb_writer *glb, const void *data, size_t count, int
     return glb->accessor_count++;
 }
 
-int glb_add_mesh(struct glb_writer *glb, cJSON *primitive) {
-    cJSON *mesh = cJSON_CreateObject(), *primitives = cJSON_CreateArray();
-    json_put(&primitives, NULL, primitive);
-    json_put(&mesh, "primitives", primitives);
-    glb_add(glb, "meshes", mesh);
-    return glb->mesh_count++;
-}
-
 struct bytes glb_finish(struct glb_writer *glb) {
     bool is_written = glb->binary && !ferror(glb->binary);
     is_written = glb->binary && fclose(glb->binary) == 0 && is_written;

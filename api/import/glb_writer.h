@@ -12,7 +12,7 @@ struct glb_writer {
     char *data;
     size_t size;
     size_t copied_bytes; // from another file; see api/bake/embed.h
-    int view_count, accessor_count, mesh_count;
+    int view_count, accessor_count;
 };
 
 enum { GLB_INDEX = 0 };
@@ -26,6 +26,5 @@ size_t glb_add_bytes(struct glb_writer *glb, const void *data, size_t size);
 int glb_add_view(struct glb_writer *glb, const void *data, size_t size);
 // Elements of `floats` floats or, for GLB_INDEX, of one 32-bit index.
 int glb_add_accessor(struct glb_writer *glb, const void *data, size_t count, int floats);
-int glb_add_mesh(struct glb_writer *glb, cJSON *primitive);
 // The file, to be freed, or no data.
 struct bytes glb_finish(struct glb_writer *glb);

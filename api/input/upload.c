@@ -9,11 +9,6 @@
 #include <microhttpd.h>
 #include <unistd.h>
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 // Turns backslashes round, and resolves "." and "..", in place.
 static char *tidy_path(char *path) {
     if (!path)
@@ -78,7 +73,7 @@ bool upload_from_body(struct work *work, const char *content_type, struct bytes 
 }
 
 bool upload_from_path(struct work *work, const char *path, struct upload *upload) {
-    *upload = (struct upload){.main.name = base_name(path)};
+    *upload = (struct upload){.main.name = basename(path)};
     upload->folder = arena_text(&work->arena, path, (size_t)(upload->main.name - path));
     return upload->folder && file_read(work, path, &upload->main.content);
 }
@@ -87,11 +82,11 @@ bool upload_from_path(struct work *work, const char *path, struct upload *upload
 static const char *path_on_disk(struct work *work, const struct upload *upload, const char *name) {
     const char *paths[] = {
         arena_format(&work->arena, "%s%s", *name == '/' ? "" : upload->folder, name),
-        arena_format(&work->arena, "%s%s", upload->folder, base_name(name))};
+        arena_format(&work->arena, "%s%s", upload->folder, basename(name))};
     for (size_t i = 0; i < 2 && paths[i]; i++) {
         if (access(paths[i], F_OK) == 0)
             return paths[i];
-        const char *base = base_name(paths[i]), *found = NULL;
+        const char *base = basename(paths[i]), *found = NULL;
         const char *folder = arena_format(&work->arena, "%.*s./", (int)(base - paths[i]), paths[i]);
         DIR *listing = folder ? opendir(folder) : NULL;
         for (const struct dirent *entry; listing && !found && (entry = readdir(listing));)
@@ -126,8 +121,8 @@ enum match { SAME_PATH, SAME_BASE_NAME, SAME_BUT_FOR_CASE, MATCH_COUNT };
 static bool matches(const struct upload_file *file, const char *name, enum match match) {
     if (match == SAME_PATH)
         return text_equals(file->name, name) || text_equals(file->alias, name);
-    return (match == SAME_BASE_NAME ? strcmp : strcasecmp)(base_name(file->name),
-                                                           base_name(name)) == 0;
+    return (match == SAME_BASE_NAME ? strcmp : strcasecmp)(basename(file->name), basename(name)) ==
+           0;
 }
 
 static struct upload_file *find_sent(struct work *work, struct upload *upload, const char *name,
@@ -155,7 +150,7 @@ static struct upload_file *find_sent(struct work *work, struct upload *upload, c
 struct upload_file *upload_find(struct work *work, struct upload *upload,
                                 const struct upload_file *from, const cJSON *reference) {
     const char *written = reference->valuestring;
-    int folder_length = *written == '/' ? 0 : (int)(base_name(from->name) - from->name);
+    int folder_length = *written == '/' ? 0 : (int)(basename(from->name) - from->name);
     if (folder_length > PATH_MAX) {
         (void)fail_at(&work->error, TOO_LARGE, reference,
                       "the name of the file's folder is longer than %d bytes", PATH_MAX);
@@ -164,7 +159,6 @@ struct upload_file *upload_find(struct work *work, struct upload *upload,
     // On the stack, since a model may name files a million times.
     enum { DECODED, AS_WRITTEN, TRIMMED, READINGS };
     char names[READINGS][2 * PATH_MAX + 1];
-    const char *shown = *names;
     // URIs are percent-encoded, but many exporters write names as they are, or padded or quoted.
     for (int reading = 0; reading < READINGS && !failed(&work->error); reading++) {
         char *name = names[reading];
@@ -188,12 +182,12 @@ struct upload_file *upload_find(struct work *work, struct upload *upload,
         return NULL;
     if (upload->folder)
         (void)fail_at(&work->error, MISSING_FILE, reference,
-                      "there is no file \"%.200s\" beside %s", shown, upload->main.name);
+                      "there is no file \"%.200s\" beside %s", names[DECODED], upload->main.name);
     else
         (void)fail_at(
             &work->error, MISSING_FILE, reference,
             "the file \"%.200s\" was not sent; post it as a multipart part beside \"scene\"",
-            shown);
+            names[DECODED]);
     return NULL;
 }
 

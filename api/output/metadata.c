@@ -2,8 +2,6 @@
 
 #include "api/images/decode.h"
 
-#include <stdlib.h>
-
 struct file_name file_name_of(const struct shot *shot, enum buffer buffer) {
     struct file_name name;
     snprintf(name.text, sizeof name.text, "%s%s%s.%s", shot->name ? shot->name : "",

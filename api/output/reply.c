@@ -5,7 +5,6 @@
 
 #include <nettle/base64.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { TAR_BLOCK = 512, MOST_FRAMING = 2 * TAR_BLOCK };
 

@@ -227,7 +227,6 @@ static void resample_row(void *argument, int row) {
 
 void lens_resample(struct frame *frame, const struct lens *lens, const struct frame *source,
                    void *pixels, enum plane plane, enum resampling resampling) {
-
     frame_require(frame, frame_is_well(source), source->status);
     struct resampler resampler = {frame,     source, lens, pixels, frame_plane(frame, plane),
                                   resampling};

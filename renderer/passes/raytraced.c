@@ -10,7 +10,7 @@ enum { TILE_WIDTH = 4 * BLOCK, TILE_HEIGHT = 2 * BLOCK, RAYS_A_PIECE = 1 << 14 }
 
 struct tracing {
     struct frame *frame;
-    const struct tracer *tracer;
+    struct tracer *tracer;
     struct hemisphere shared, own;
     int tiles_across, tile_count, tiles_a_piece;
     bool only_lacking; // the second round, for pixels with too few neighbours
@@ -36,7 +36,6 @@ static struct probe probe_at(const struct tracing *t, int x, int y) {
 }
 
 static void trace_packet(const struct tracing *t, int left, int top) {
-
     const struct frame *frame = t->frame;
     const float *depth = frame->planes[PLANE_depth];
     float *means[MEAN_CHANNELS];
@@ -107,11 +106,9 @@ void raytraced_pass(struct frame *frame) {
     u->own_samples = shares ? rays->sample_count : 0;
 
     struct tracing t = {.frame = frame};
-    struct tracer *tracer = NULL;
     device_end_turn(frame->context->device);
-    enum render_status status =
-        tracer_create(frame->renderer, frame->scene, &frame->from_world, frame->deadline, &tracer);
-    t.tracer = tracer;
+    enum render_status status = tracer_create(frame->renderer, frame->scene, &frame->from_world,
+                                              frame->deadline, &t.tracer);
     bool is_ready =
         frame_require(frame, status == RENDER_OK, status) &&
         frame_require(frame,
@@ -128,5 +125,5 @@ void raytraced_pass(struct frame *frame) {
     }
     free(t.shared.directions);
     free(t.own.directions);
-    tracer_destroy(tracer);
+    tracer_destroy(t.tracer);
 }

@@ -3,7 +3,6 @@
 #include "renderer/base/common.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 // Unwrappers leave slivers that cross. More of an item's texels than this is real overlap.
 #define HARMLESS_OVERLAP 0.005

@@ -1,4 +1,4 @@
-// What differs between Embree 3 and 4.
+// What differs between Embree 3 and 4, and the inside of a tracer.
 #pragma once
 
 #if __has_include(<embree4/rtcore.h>)
