@@ -7,7 +7,7 @@ static const char *textured_square(void) {
 }
 
 static const char *store(const char *model) {
-    return text_at(json_of(post("/v1/assets", model)), "id");
+    return store_asset(data_of_text(model));
 }
 
 static const char *store_in_three_files(void) {
@@ -104,7 +104,7 @@ Test(assets, the_cache_drops_the_least_recently_used) {
         cr_assert_eq(head(kept), 200);
     }
     cr_expect_eq(head(first), 404);
-    AWAIT(number_at(json_of(get("/v1/info")), "cache.bytes") <= 1 << 20);
+    AWAIT(info_number("cache.bytes") <= 1 << 20);
 }
 
 Test(assets, a_folder_keeps_them_over_restarts_and_shares_them_between_replicas) {
@@ -127,7 +127,7 @@ Test(assets, a_damaged_file_is_unknown_until_it_is_posted_again) {
     start_server(text("--asset-dir %s --cache-mb 0", scratch_folder()));
     const char *id = store(textured_square());
     write_scratch(id + 7, data_of_text(square_gltf("{}", "")));
-    AWAIT(number_at(json_of(get("/v1/info")), "cache.bytes") == 0); // it is let go after the reply
+    AWAIT(info_number("cache.bytes") == 0); // it is let go after the reply
     expect_error(post("/v1/render", placing(id, "")), 404, "unknown_asset", NULL, NULL);
     expect_quadrants(render("color.png", placing(store(textured_square()), "")));
 }

@@ -28,6 +28,15 @@ Test(bake, the_texture_holds_the_closed_form_and_its_island_is_padded) {
     cr_expect_lt(worst, 0.02, "%g", worst);
 }
 
+Test(bake, shift_and_scale_follow_the_formula_of_pictures) {
+    const char *route =
+        BAKE "&bake.format=png&raytraced.intensity_shift=0.05&raytraced.intensity_scale=2";
+    struct pixels texture = pixels_of(post(route, room));
+    for (int x = 36; x < 96; x += 8)
+        cr_expect_float_eq(sample(texture, x, 64, 0) / 255,
+                           1 - fmax(2 * (1 - openness_at((x + 0.5 - 64) / 32) - 0.05), 0), 0.04);
+}
+
 // The floor's brightness in uniform light, relative to that of the model before baking.
 static double darkening(struct data baked, const char *original, int x) {
     const char *route = "/v1/render/ambient.npy?width=64&height=64&ao=off&ambient.color=ffffff&"

@@ -2,19 +2,6 @@
 
 SERVER_SUITE(camera);
 
-struct extent {
-    int left, right, top, bottom;
-};
-
-static struct extent extent_of(struct pixels label) {
-    struct extent e = {label.width, -1, label.height, -1};
-    EACH_PIXEL (x, y, label)
-        if (sample(label, x, y, 0) > 0)
-            e = (struct extent){x < e.left ? x : e.left, x > e.right ? x : e.right,
-                                y < e.top ? y : e.top, y};
-    return e;
-}
-
 Test(camera, opencv_intrinsics_put_a_cube_where_they_say) {
     struct extent e = extent_of(render(
         "label.png",
@@ -126,11 +113,11 @@ Test(camera, named_cameras_each_match_a_render_of_their_own) {
     const char *cameras =
         "'cameras': [{'name': 'left', 'position': [-1, -2, 1], 'look_at': [0, 0, 0]}, "
         "{'name': 'wrist.cam', 'azimuth_deg': 10, 'width': 50, 'height': 40, 'outputs': "
-        "['depth.npy']}], 'camera': {";
+        "['depth.npy']}], 'width': 200";
     const char *scene = replace(
-        replace(still_life(), "'camera': {", cameras),
+        still_life(),
         "'camera': {'position': [1.55, -2.25, 1.45], 'look_at': [0, 0, 0.2], 'fov_y_deg': 31}",
-        "'width': 200");
+        cameras);
     const cJSON *reply = json_of(post("/v1/render", scene));
     struct pixels left = render("color.png?camera.position=-1,-2,1&camera.look_at=0,0,0", scene);
     cr_expect_eq(share_within(image_in(reply, "cameras.left.images.color"), left, 0), 1);

@@ -1,7 +1,5 @@
 #include "tests/support/scenes.h"
 
-#include <unistd.h>
-
 PLAIN_SUITE(command);
 
 Test(command, render_writes_what_the_server_would_send) {

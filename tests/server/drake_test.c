@@ -73,14 +73,14 @@ Test(drake, a_merged_asset_turns_on_pbr_and_decodes_its_texture_once_and_only_fo
     expect_color(replay("merged", "label", ""), 36, 20, RGB(100, 0, 0), 0);
     expect_color(replay("merged", "label", ""), 56, 24, RGB(255, 255, 255), 0);
     cr_expect_float_eq(sample(replay("merged", "depth", ""), 36, 20, 0), 2, 1e-5);
-    cr_expect_eq(number_at(json_of(get("/v1/info")), "cache.textures_decoded"), 0);
+    cr_expect_eq(info_number("cache.textures_decoded"), 0);
     struct pixels color = replay("merged", "color", "?ao=off");
     expect_color(color, 8, 24, RGB(140, 83, 83), 1);
     expect_color(color, 36, 20, RGB(150, 27, 27), 1);
     expect_color(color, 44, 28, RGB(150, 150, 27), 1);
-    double misses = number_at(json_of(get("/v1/info")), "cache.misses");
+    double misses = info_number("cache.misses");
     replay("merged", "color", "");
-    cr_expect_eq(number_at(json_of(get("/v1/info")), "cache.misses"), misses);
+    cr_expect_eq(info_number("cache.misses"), misses);
 }
 
 Test(drake, ten_copies_of_a_texture_are_decoded_once) {
@@ -108,7 +108,7 @@ Test(drake, ten_copies_of_a_texture_are_decoded_once) {
                       data_of_text(replace(model, "'nodes': [0]",
                                            "'nodes': [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]")),
                       FIXTURE_CAMERA " image_type=color"));
-        cr_expect_eq(number_at(json_of(get("/v1/info")), "cache.textures_decoded"), 1);
+        cr_expect_eq(info_number("cache.textures_decoded"), 1);
     }
 }
 
@@ -116,7 +116,7 @@ Test(drake, a_sky_lights_from_plus_z) {
     float sky[8][16][3] = {{{0}}};
     for (int i = 0; i < 4 * 16 * 3; i++)
         sky[i / 48][i / 3 % 16][i % 3] = 1;
-    const char *id = text_at(json_of(post_data("/v1/assets", radiance_file(16, 8, **sky))), "id");
+    const char *id = store_asset(radiance_file(16, 8, **sky));
     struct pixels color = replay("primitives", "color", text("?ao=off&environment.asset=%s", id));
     cr_expect(sample(color, 0, 0, 0) == 255 && sample(color, 0, 47, 0) == 0,
               "the sky is at the top");

@@ -31,15 +31,11 @@ static void by_axis(const double *direction, float *rgb) {
         rgb[i] = direction[i] > 0 ? 1 : 0;
 }
 
-static const char *store(struct data file) {
-    return text_at(json_of(post_data("/v1/assets", file)), "id");
-}
-
 Test(environment, white_spheres_vanish_in_uniform_light) {
     const char *lights[] = {
         "'ambient': {'color': 'ffffff', 'intensity': 0.5}, 'background': 'environment'",
         text("'environment': {'asset': '%s'}, 'background': 'environment'",
-             store(panorama_of(half_white)))};
+             store_asset(panorama_of(half_white)))};
     for (int i = 0; i < 2 * 3 * 5; i++) {
         const char *material = text("'color': 'ffffff', 'metallic': %g, 'roughness': %g",
                                     i / 2 % 3 / 2.0, (int)(i / 6) / 4.0);
@@ -61,7 +57,7 @@ static struct pixels looking_along(const char *direction, const char *options) {
 }
 
 Test(environment, a_panorama_has_x_in_its_middle_and_turns_anticlockwise) {
-    const char *id = store(panorama_of(by_axis)),
+    const char *id = store_asset(panorama_of(by_axis)),
                *plain = text("'environment': {'asset': '%s'}", id);
     expect_color(looking_along("1, -1, -1", plain), 4, 4, RGB(255, 0, 0), 0);
     expect_color(looking_along("-1, 1, -1", plain), 4, 4, RGB(0, 255, 0), 0);
@@ -78,7 +74,7 @@ Test(environment, a_panorama_has_x_in_its_middle_and_turns_anticlockwise) {
 }
 
 Test(environment, a_matte_surface_takes_the_cosine_weighted_light_and_a_mirror_its_reflection) {
-    const char *id = store(panorama_of(by_axis));
+    const char *id = store_asset(panorama_of(by_axis));
     // Tilted 30 degrees about Y, so that its normal is (0.5, 0, 0.866) and it mirrors (0.866, 0,
     // 0.5).
     const char *scene =
@@ -102,7 +98,7 @@ Test(environment, a_small_sun_keeps_its_power) {
     const char *scene = text("{" FROM_ABOVE ", " PLAIN
                              ", 'environment': {'asset': '%s'}, 'objects': [{'shape': 'plane', "
                              "'material': {'color': 'ffffff', 'roughness': 1}}]}",
-                             store(radiance_file(WIDTH, HEIGHT, **texels)));
+                             store_asset(radiance_file(WIDTH, HEIGHT, **texels)));
     float level = centre(render("color.png", scene));
     cr_expect(level > srgb_level(0.9 * expected) && level < srgb_level(1.1 * expected),
               "%g, not %g", level, srgb_level(expected));
@@ -113,8 +109,9 @@ Test(environment, each_face_of_a_cube_lies_on_its_axis) {
                                              "0, -1, 0", "0, 0, 1",  "0, 0, -1"};
     char *faces = "";
     for (int i = 0; i < 6; i++)
-        faces = text("%s%s'%s'", faces, i ? ", " : "",
-                     store(encode_png(1, 1, (uint8_t[]){(uint8_t)(40 * i + 40), 99, 0, 255})));
+        faces =
+            text("%s%s'%s'", faces, i ? ", " : "",
+                 store_asset(encode_png(1, 1, (uint8_t[]){(uint8_t)(40 * i + 40), 99, 0, 255})));
     for (int i = 0; i < 12; i++) {
         const char *options =
             text("'environment': {'faces': [%s]}, 'up_axis': '%c'", faces, "yz"[i % 2]);
@@ -157,9 +154,9 @@ Test(environment, a_broken_one_is_refused) {
                      NULL, "HDR");
     expect_error(post(text("/v1/render?environment.asset=sha256:%064d", 0), "{}"), 404,
                  "unknown_asset", NULL, NULL);
-    const char *model = store(data_of_text(square_gltf("{}", "")));
+    const char *model = store_asset(data_of_text(square_gltf("{}", "")));
     expect_error(post(text("/v1/render?environment.asset=%s", model), "{}"), 400, "bad_value",
                  "environment.asset", "not a picture");
-    expect_error(post("/v1/render", text("{'objects': [{'asset': '%s'}]}", store(file))), 400,
+    expect_error(post("/v1/render", text("{'objects': [{'asset': '%s'}]}", store_asset(file))), 400,
                  "bad_value", "objects[0].asset", "not a model");
 }

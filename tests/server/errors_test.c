@@ -219,8 +219,7 @@ Test(errors, what_many_references_would_copy_counts_against_the_limits) {
 Test(errors, a_run_length_coded_hdr_is_read_whole_and_refused_when_cut) {
     static const char file[] = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n\2\2\0\10"
                                "\10\200\200\200\200\200\200\200\200\210\100\203\40\205\40\210\200";
-    const char *id =
-        text_at(json_of(post_data("/v1/assets", (struct data){file, sizeof file - 1})), "id");
+    const char *id = store_asset((struct data){file, sizeof file - 1});
     expect_color(
         render(text("color.png?environment.asset=%s&background=environment&tone_mapping=none", id),
                "{}"),

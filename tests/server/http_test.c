@@ -1,8 +1,6 @@
 #include "tests/support/scenes.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 PLAIN_SUITE(http);
 
@@ -25,10 +23,6 @@ static void run_together(struct client *clients, int count) {
         cr_assert_eq(pthread_create(&clients[i].thread, NULL, run_client, &clients[i]), 0);
     for (int i = 0; i < count; i++)
         pthread_join(clients[i].thread, NULL);
-}
-
-static bool same_bytes(struct data a, struct data b) {
-    return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
 Test(http, concurrent_overrides_do_not_affect_each_other) {
@@ -107,13 +101,12 @@ Test(http, a_full_queue_answers_busy_and_the_rest_are_served) {
 
 Test(http, stopping_finishes_the_work_that_was_accepted) {
     start_server("");
-    double misses = number_at(json_of(get("/v1/info")), "cache.misses");
+    double misses = info_number("cache.misses");
     struct client client = {.path = "/v1/render/ao.png?ssao.blur=false&ssao.sample_count=512",
                             .scene = still_life(),
                             .repeats = 1};
     cr_assert_eq(pthread_create(&client.thread, NULL, run_client, &client), 0);
-    while (number_at(json_of(get("/v1/info")), "cache.misses") == misses)
-        usleep(1000);
+    AWAIT(info_number("cache.misses") > misses);
     stop_server(server);
     pthread_join(client.thread, NULL);
     cr_expect_eq(pixels_of(client.responses[0]).width, 640);

@@ -144,9 +144,9 @@ Test(import, round_faces_are_smoothed_and_sharp_edges_kept) {
 Test(import, is_cached_and_kept_as_an_asset) {
     start_server(text("--asset-dir %s", scratch_folder()));
     json_of(post_data("/v1/render?filename=a.stl", binary_stl()));
-    double misses = number_at(json_of(get("/v1/info")), "cache.misses");
+    double misses = info_number("cache.misses");
     json_of(post_data("/v1/render?filename=a.stl", binary_stl()));
-    cr_expect_eq(number_at(json_of(get("/v1/info")), "cache.misses"), misses);
+    cr_expect_eq(info_number("cache.misses"), misses);
     const char *id = text_at(json_of(post_data("/v1/assets?filename=a.stl", binary_stl())), "id");
     start_server(text("--asset-dir %s", scratch_folder()));
     cr_expect_eq(

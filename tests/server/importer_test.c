@@ -2,11 +2,9 @@
 
 #include "tests/support/scenes.h"
 
-#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 PLAIN_SUITE(importer);
 
@@ -38,8 +36,7 @@ static pid_t importer(void) {
 
 static pid_t await_importer(void) {
     pid_t child;
-    while (!(child = importer()))
-        usleep(10000);
+    AWAIT(child = importer());
     return child;
 }
 
@@ -84,13 +81,7 @@ Test(importer, it_ends_with_the_deadline) {
 
 Test(importer, it_ends_when_its_client_goes) {
     start_server("--workers 1 --timeout 1000");
-    struct data body = slow_obj();
-    int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_in address = {AF_INET, htons(server.port),
-                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    cr_assert_eq(connect(client, (struct sockaddr *)&address, sizeof address), 0);
-    dprintf(client, "POST %s HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nContent-Length: %zu\r\n\r\n%s",
-            ROUTE, server.port, body.size, (const char *)body.bytes);
+    int client = post_raw(ROUTE, slow_obj().bytes);
     await_importer();
     close(client);
     for (int waits = 0; waits < 200 && importer(); waits++)

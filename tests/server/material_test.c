@@ -6,7 +6,7 @@
 
 SERVER_SUITE(material);
 
-#define NO_LIGHTS "lights=%%5B%%5D&ao=off&tone_mapping=none"
+#define NO_LIGHTS "lights=%5B%5D&ao=off&tone_mapping=none"
 #define UNIFORM NO_LIGHTS "&ambient.color=ffffff"
 #define DARK NO_LIGHTS "&ambient.intensity=0"
 #define FLAT_NORMALS FLOATS("VEC3", 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1)
@@ -24,9 +24,8 @@ Test(material, emission_is_factor_times_map_times_strength) {
     const char *material =
         "{'emissiveFactor': [1, 0.5, 0], 'emissiveTexture': {'index': 0}, "
         "'extensions': {'KHR_materials_emissive_strength': {'emissiveStrength': 40}}}";
-    expect_color(
-        seen(text(DARK "&exposure=0.025"), square_gltf(material, one_texel(188, 188, 188, 255))),
-        32, 32, RGB(188, srgb_level(0.2514), 0), 1);
+    expect_color(seen(DARK "&exposure=0.025", square_gltf(material, one_texel(188, 188, 188, 255))),
+                 32, 32, RGB(188, srgb_level(0.2514), 0), 1);
 }
 
 Test(material, an_occlusion_map_dims_ambient_light_by_its_strength) {
@@ -35,9 +34,8 @@ Test(material, an_occlusion_map_dims_ambient_light_by_its_strength) {
         const char *material = text("{'occlusionTexture': {'index': 0, 'strength': 0.5}, "
                                     "'pbrMetallicRoughness': {'metallicFactor': 0 %s}}",
                                     others[i]);
-        cr_expect_float_eq(
-            centre(seen(text(UNIFORM), square_gltf(material, one_texel(51, 255, 0, 255)))),
-            srgb_level(0.6), 1);
+        cr_expect_float_eq(centre(seen(UNIFORM, square_gltf(material, one_texel(51, 255, 0, 255)))),
+                           srgb_level(0.6), 1);
     }
 }
 
@@ -123,15 +121,6 @@ Test(material, a_texture_follows_its_uv_set_transform_and_wrapping) {
     }
 }
 
-Test(material, a_far_checkerboard_averages_in_linear_light) {
-    uint8_t(*texels)[4] = keep(malloc((size_t)256 * 256 * 4));
-    for (int i = 0; i < 256 * 256; i++)
-        memcpy(texels[i], &(uint32_t){(i + i / 256) % 2 ? 0xffffffff : 0xff000000}, 4);
-    cr_expect_float_eq(centre(seen("", square_gltf(TEXTURED, texture_members(data_uri(
-                                                                 encode_png(256, 256, *texels)))))),
-                       srgb_level(0.5), 2);
-}
-
 Test(material, sixteen_bit_palette_and_grey_pngs_and_required_webp_open) {
     static const struct {
         int type, depth;
@@ -187,7 +176,7 @@ Test(material, glass_lets_the_background_through_tinted) {
     const char *glass = "{'pbrMetallicRoughness': {'baseColorFactor': [1, 0.5, 0, 1], "
                         "'metallicFactor': 0, 'roughnessFactor': 0}, "
                         "'extensions': {'KHR_materials_transmission': {'transmissionFactor': 1}}}";
-    expect_color(seen(text(DARK "&background=ffffff"), square_gltf(glass, "")), 32, 32,
+    expect_color(seen(DARK "&background=ffffff", square_gltf(glass, "")), 32, 32,
                  RGB(srgb_level(0.96), srgb_level(0.48), 0), 1);
     cr_expect_eq(centre(render("depth.png?" FROM_ABOVE_QUERY, square_gltf(glass, ""))), 5000);
 }

@@ -78,21 +78,15 @@ static const char *stretched_by_a_skin(void) {
 
 Test(motion, a_skin_is_framed_whole_and_centred_outside_its_rest_bounds) {
     cr_expect_eq(count_equal(labels_of("", stretched_by_a_skin()), 1), 48 * 32);
-    struct pixels label = render("label.png?camera.margin=0.1", stretched_by_a_skin());
-    int left = label.width, right = 0, top = label.height, bottom = 0;
-    EACH_PIXEL (x, y, label) {
-        if (sample(label, x, y, 0) > 0)
-            left = x < left ? x : left, right = x > right ? x : right, top = y < top ? y : top,
-            bottom = y;
-    }
-    cr_expect(abs(left - 64) <= 1 && abs(right - 575) <= 1 && abs(top + bottom - 479) <= 3,
-              "%d %d %d %d", left, right, top, bottom);
+    struct extent e = extent_of(render("label.png?camera.margin=0.1", stretched_by_a_skin()));
+    cr_expect(abs(e.left - 64) <= 1 && abs(e.right - 575) <= 1 && abs(e.top + e.bottom - 479) <= 3,
+              "%d %d %d %d", e.left, e.right, e.top, e.bottom);
     expect_error(post("/v1/render", replace(stretched_by_a_skin(), "[1, 2]", "[1]")), 400,
                  "bad_model", "nodes[0]", "joints");
 }
 
 Test(motion, node_poses_drive_a_skin_even_in_a_mirror) {
-    const char *id = text_at(json_of(post("/v1/assets", stretched_by_a_skin())), "id");
+    const char *id = store_asset(data_of_text(stretched_by_a_skin()));
     struct pixels label = render(
         "label.png", text("{" FROM_ABOVE ", 'objects': [{'asset': '%s', 'up_axis': 'z', 'scale': "
                           "[-1, 1, 1], 'nodes': {'tip': {'position': [0, 0, 0]}}}]}",

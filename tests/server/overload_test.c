@@ -11,20 +11,8 @@ PLAIN_SUITE(overload);
 #define SMALL "/v1/render?width=8&height=8"
 // Many minutes of work, so a test that waited for it would time out.
 #define ENDLESS                                                                                    \
-    "/v1/"                                                                                         \
-    "render?ao=raytraced&raytraced.sample_count=4096&raytraced.blur=false&width=2000&height=2000"
-
-static int begin_post(const char *path, size_t size) {
-    return send_raw(text("POST %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-                         "Content-Length: %zu\r\n\r\n",
-                         path, size));
-}
-
-static int post_raw(const char *path, const char *body) {
-    int socket = begin_post(path, strlen(body));
-    send_more(socket, body);
-    return socket;
-}
+    "/v1/render?ao=raytraced&raytraced.sample_count=4096&raytraced.blur=false&"                    \
+    "width=2000&height=2000"
 
 static const char *spaces(size_t count) {
     return memset(keep(calloc(1, count + 1)), ' ', count);
@@ -117,6 +105,21 @@ Test(overload, work_for_a_client_that_has_gone_is_dropped) {
     AWAIT(metric("overcast_requests_total{route='/v1/render',status='499'}") == 2);
     cr_expect_eq(metric("overcast_workers_busy"), 0);
     cr_expect_eq(metric("overcast_errors_total{code='timed_out'}"), 0);
+}
+
+Test(overload, long_ray_traced_renders_let_short_ones_pass) {
+    start_server("--workers 1 --timeout 10000");
+    int running = post_raw(ENDLESS, still_life()), queued = post_raw(ENDLESS, still_life());
+    AWAIT(metric("overcast_queue_depth") == 1 && metric("overcast_workers_busy") == 1);
+    json_of(post("/v1/render?width=64&height=48", still_life()));
+    cr_expect_not(has_answer(running, 0) || has_answer(queued, 0));
+    close(running);
+    close(queued);
+}
+
+Test(overload, a_ray_traced_render_stops_at_the_deadline) {
+    start_server("--timeout 1");
+    expect_error(post(ENDLESS, still_life()), 504, "timed_out", NULL, NULL);
 }
 
 Test(overload, a_request_with_many_cameras_leaves_workers_for_others) {

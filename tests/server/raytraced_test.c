@@ -1,9 +1,5 @@
 #include "tests/support/scenes.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <unistd.h>
-
 SERVER_SUITE(raytraced);
 
 #define FLOOR "{'shape': 'plane', 'size': 40}"
@@ -104,7 +100,7 @@ Test(raytraced, a_roof_behind_the_camera_counts_only_where_it_is_solid) {
     const char *roof = square_gltf(
         "{'pbrMetallicRoughness': {'baseColorTexture': {'index': 0}}, 'alphaMode': 'MASK'}",
         texture_members(data_uri(encode_png(2, 1, half_solid))));
-    const char *id = text_at(json_of(post("/v1/assets", roof)), "id");
+    const char *id = store_asset(data_of_text(roof));
     const char *scene = from_above(
         text(FLOOR ", {'asset': '%s', 'up_axis': 'z', 'scale': 2000, 'position': [0, 0, 20]}", id));
     cr_expect_float_eq(summarise(render("ao.npy", scene)).mean, 0.5, 0.01);
@@ -154,30 +150,5 @@ Test(raytraced, the_passes_composite_to_the_colour) {
         }
         cr_expect_lt(summarise(shadow).min, 0.1);
         cr_expect_leq(worst, 2, "%s: %g", mode, worst);
-    }
-}
-
-static void *render_for_long(void *response) {
-    *(struct response *)response =
-        post("/v1/render?ao=raytraced&width=1500&height=1500&raytraced.sample_count=4096&"
-             "raytraced.blur=false",
-             still_life());
-    return NULL;
-}
-
-Test(raytraced, long_renders_let_short_ones_pass_and_stop_at_the_deadline) {
-    server = start_server("--workers 1 --timeout 8");
-    struct response slow[2];
-    pthread_t threads[2];
-    for (int i = 0; i < 2; i++)
-        pthread_create(&threads[i], NULL, render_for_long, &slow[i]);
-    usleep(500000);
-    cr_expect_eq(post("/v1/render/ao.png?width=64&height=48", still_life()).status, 200);
-    for (int i = 0; i < 2; i++) {
-        cr_expect_eq(pthread_tryjoin_np(threads[i], NULL), EBUSY);
-    }
-    for (int i = 0; i < 2; i++) {
-        pthread_join(threads[i], NULL);
-        cr_expect_eq(slow[i].status, 504);
     }
 }

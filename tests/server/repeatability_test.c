@@ -4,7 +4,6 @@
 
 #include <endian.h>
 #include <pthread.h>
-#include <unistd.h>
 
 PLAIN_SUITE(repeatability);
 
@@ -40,8 +39,7 @@ static void make_requests(void) {
 }
 
 static bool is_repeated(int index) {
-    struct data first = firsts[index].body, again = send_request(requests[index]).body;
-    return again.size == first.size && memcmp(again.bytes, first.bytes, first.size) == 0;
+    return same_bytes(send_request(requests[index]).body, firsts[index].body);
 }
 
 static void *repeat_all_from(void *first) {

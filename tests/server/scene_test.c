@@ -113,16 +113,14 @@ Test(scene, a_texture_lies_upright_on_a_plane) {
 }
 
 Test(scene, a_model_among_the_parts_is_stood_upright) {
-    const char *scene = from_above("{'file': 'square.gltf', 'rpy_deg': [-90, 0, 0]}");
+    static const char *const objects[] = {"{'file': 'square.gltf', 'rpy_deg': [-90, 0, 0]}",
+                                          "{'file': 'square.gltf', 'up_axis': 'z'}"};
     struct data model =
         data_of_text(square_gltf(TEXTURED, texture_members(data_uri(quadrants_png()))));
-    expect_quadrants(
-        pixels_of(post_form("/v1/render/color.png", {"scene", NULL, data_of_text(scene)},
-                            {"square.gltf", NULL, model})));
-    scene = from_above("{'file': 'square.gltf', 'up_axis': 'z'}");
-    expect_quadrants(
-        pixels_of(post_form("/v1/render/color.png", {"scene", NULL, data_of_text(scene)},
-                            {"square.gltf", NULL, model})));
+    for (int i = 0; i < LENGTH(objects); i++)
+        expect_quadrants(pixels_of(post_form("/v1/render/color.png",
+                                             {"scene", NULL, data_of_text(from_above(objects[i]))},
+                                             {"square.gltf", NULL, model})));
 }
 
 Test(scene, a_scene_far_from_the_origin_keeps_its_precision) {

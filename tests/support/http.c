@@ -102,3 +102,18 @@ void expect_error(struct response response, long status, const char *code, const
         cr_expect_not_null(strstr(text_at(json, "error.message"), mention), "no \"%s\" in %s",
                            mention, body);
 }
+
+double metric(const char *series) {
+    struct response page = get("/metrics");
+    cr_assert_eq(page.status, 200);
+    const char *wanted = text("\n%s ", series), *line = strstr(page.body.bytes, wanted);
+    return line ? strtod(line + strlen(wanted), NULL) : 0;
+}
+
+double info_number(const char *path) {
+    return number_at(json_of(get("/v1/info")), path);
+}
+
+const char *store_asset(struct data file) {
+    return text_at(json_of(post_data("/v1/assets", file)), "id");
+}

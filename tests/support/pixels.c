@@ -174,6 +174,15 @@ int count_equal(struct pixels picture, float value) {
     return count;
 }
 
+struct extent extent_of(struct pixels label) {
+    struct extent e = {label.width, -1, label.height, -1};
+    EACH_PIXEL (x, y, label)
+        if (sample(label, x, y, 0) > 0)
+            e = (struct extent){x < e.left ? x : e.left, x > e.right ? x : e.right,
+                                y < e.top ? y : e.top, y};
+    return e;
+}
+
 double rms_difference(struct pixels a, struct pixels b) {
     cr_assert_eq(value_count(a), value_count(b));
     double sum = 0;

@@ -17,6 +17,18 @@ int send_raw(const char *request) {
     return peer;
 }
 
+int begin_post(const char *path, size_t size) {
+    return send_raw(text("POST %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
+                         "Content-Length: %zu\r\n\r\n",
+                         path, size));
+}
+
+int post_raw(const char *path, const char *body) {
+    int socket = begin_post(path, strlen(body));
+    send_more(socket, body);
+    return socket;
+}
+
 struct response read_raw(int socket) {
     char *all, piece[4096];
     size_t size;
@@ -32,11 +44,4 @@ struct response read_raw(int socket) {
     return (struct response){strtol(all + strlen("HTTP/1.1"), NULL, 10),
                              all,
                              {blank_line + 4, size - (size_t)(blank_line + 4 - all)}};
-}
-
-double metric(const char *series) {
-    struct response page = get("/metrics");
-    cr_assert_eq(page.status, 200);
-    const char *wanted = text("\n%s ", series), *line = strstr(page.body.bytes, wanted);
-    return line ? strtod(line + strlen(wanted), NULL) : 0;
 }

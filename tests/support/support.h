@@ -31,6 +31,7 @@ void *keep(void *memory);
 // Like printf, and each ' becomes ".
 __attribute__((format(printf, 1, 2))) char *text(const char *format, ...);
 struct data data_of_text(const char *string);
+bool same_bytes(struct data a, struct data b);
 char *data_uri(struct data content);
 char *replace(const char *within, const char *old, const char *new);
 // Copies of the entry, with commas between them.
@@ -100,10 +101,17 @@ struct response post_data(const char *path, struct data body);
 // For what curl would not do: connects to `server`, and sends the text.
 int send_raw(const char *request);
 void send_more(int socket, const char *more);
+// The headers of a POST of `size` bytes, and a whole POST. Both return the socket.
+int begin_post(const char *path, size_t size);
+int post_raw(const char *path, const char *body);
 // Reads until the server closes the connection, and closes it too. The status is 0 for no answer.
 struct response read_raw(int socket);
 // The value of a line of /metrics, such as overcast_errors_total{code='busy'}; 0 if there is none.
 double metric(const char *series);
+// A number of /v1/info, such as "cache.misses".
+double info_number(const char *path);
+// Returns its id.
+const char *store_asset(struct data file);
 // The suite's timeout ends a wait that would last for ever.
 #define AWAIT(condition)                                                                           \
     while (!(condition))                                                                           \
@@ -145,6 +153,11 @@ struct summary {
 };
 struct summary summarise(struct pixels picture);
 int count_equal(struct pixels picture, float value);
+// Of the pixels that are not 0.
+struct extent {
+    int left, right, top, bottom;
+};
+struct extent extent_of(struct pixels label);
 double rms_difference(struct pixels a, struct pixels b);
 // The share of pixels whose channels all differ by at most `tolerance`.
 double share_within(struct pixels a, struct pixels b, double tolerance);

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 void *keep(void *memory) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -34,6 +33,10 @@ char *text(const char *format, ...) {
 
 struct data data_of_text(const char *string) {
     return (struct data){string, strlen(string)};
+}
+
+bool same_bytes(struct data a, struct data b) {
+    return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
 char *data_uri(struct data content) {
