@@ -123,6 +123,16 @@ void *cache_insert(struct cache *cache, struct key key, void *resource) {
     return kept;
 }
 
+void resource_grow(struct resource *resource, size_t bytes) {
+    struct cache *cache = resource->cache;
+    if (!cache)
+        return;
+    pthread_mutex_lock(&cache->lock);
+    resource->bytes += bytes;
+    cache->stats.bytes += bytes;
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void resource_release(void *resource) {
     struct resource *held = resource;
     if (!held)

@@ -41,4 +41,6 @@ void *cache_find(struct cache *cache, struct key key);
 void *cache_insert(struct cache *cache, struct key key, void *resource);
 
 // Resources in use are never evicted. One that was never inserted is destroyed here.
+// Counts memory that a resource has taken since it was inserted.
+void resource_grow(struct resource *resource, size_t bytes);
 void resource_release(void *resource);

@@ -1,4 +1,5 @@
-// Spreads the triangle tests of renderer/vector over the pool.
+// Drops meshlets that face away or lie outside the picture, and spreads the triangle tests of
+// renderer/vector over the pool.
 
 #include "renderer/base/common.h"
 #include "renderer/passes/draw.h"
@@ -7,35 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ELEMENTS_A_PIECE = MOST_TESTED_TRIANGLES,
-    INDICES_A_SPAN = 3 * 2048,
-    PIXELS_A_SPAN = 1 << 22
-};
+enum { TRIANGLES_A_PIECE = 8192, INDICES_A_SPAN = 3 * 2048, PIXELS_A_SPAN = 1 << 22 };
 
-// A run of one draw's vertices or triangles.
+// One patch of one draw.
 struct run {
     const struct draw *draw;
-    size_t first, place; // in the mesh, and in the culler's arrays
-    size_t vertices_place;
-    int count;
+    size_t patch, place; // of its first triangle in `kept`
     struct kept_triangles kept;
-};
-
-// Runs, grouped into pieces of about equal work.
-struct schedule {
-    struct run *runs;
-    int *piece_starts;
-    int run_count, piece_count, elements_in_last_piece;
 };
 
 struct culler {
     const struct frame *frame;
     const struct batch *batch;
-    struct pixel_range range;
-    struct schedule vertices, triangles;
-    struct projected projected;
+    struct run *runs;
+    int *piece_starts; // runs are grouped into pieces of about equal work
+    int run_count, piece_count;
     uint32_t *kept;
+    atomic_bool lacks_memory;
 };
 
 static struct projection projection_of(const struct view *view, const struct draw *draw) {
@@ -54,76 +43,121 @@ static struct projection projection_of(const struct view *view, const struct dra
         largest_terms +=
             reach[i] * (MAX(fabs(x), fabs(y)) + fabs(w) * MAX(view->width, view->height));
     }
-    // Rounding moves a vertex by about this over w, in pixels. Trust it up to 1/256.
+    // Rounding moves a vertex by about this over w, in pixels. llvmpipe then snaps it to 1/256.
     double rounding = 2.4e-7 * largest_terms;
-    projection.trusted_w = (float)MAX(256 * rounding, view->orthographic ? 0 : view->near);
+    double least_w = view->orthographic ? 0.99 : MAX(0.99 * draw->bounds.min.z, view->near);
+    projection.trusted_w = (float)MAX(256 * rounding, least_w);
+    projection.slack = (float)(1.1 / 512 + rounding / projection.trusted_w);
     projection.near_w = (float)(view->orthographic ? 0 : view->near - rounding);
     return projection;
 }
 
-static struct projected projected_from(const struct culler *culler, size_t place) {
-    const struct projected *all = &culler->projected;
-    return (struct projected){all->x + place, all->y + place, all->cells + place};
+// The camera, in a mesh's own frame.
+struct onlooker {
+    struct vec3 eye; // or, with no perspective, the direction towards it
+    double perspective;
+    bool hides_back_faces;
+    struct side {
+        struct vec3 inwards;
+        double offset;
+    } sides[4];
+};
+
+static struct onlooker onlooker_of(const struct view *view, struct rect area,
+                                   const struct draw *draw) {
+    const struct affine *m = &draw->to_camera;
+    struct vec3 x = affine_column(m, 0), y = affine_column(m, 1), z = affine_column(m, 2);
+    struct vec3 origin = affine_column(m, 3);
+    struct vec3 away = view->orthographic ? (struct vec3){0, 0, 1} : origin;
+    double determinant = affine_determinant(m);
+    struct onlooker onlooker = {.eye = vec3_scale((struct vec3){vec3_dot(vec3_cross(y, z), away),
+                                                                vec3_dot(vec3_cross(z, x), away),
+                                                                vec3_dot(vec3_cross(x, y), away)},
+                                                  -1 / determinant),
+                                .perspective = !view->orthographic,
+                                .hides_back_faces = draw->hides_back_faces && determinant != 0};
+    const double limits[] = {area.x - 1 - view->cx, area.y - 1 - view->cy,
+                             area.x + area.width - view->cx, area.y + area.height - view->cy};
+    for (int i = 0; i < 4; i++) {
+        double sign = i < 2 ? 1 : -1, limit = sign * limits[i];
+        struct vec3 n = {i % 2 ? 0 : sign * view->fx, i % 2 ? sign * view->fy : 0,
+                         view->orthographic ? 0 : -limit};
+        struct vec3 inwards = {vec3_dot(n, x), vec3_dot(n, y), vec3_dot(n, z)};
+        double offset = vec3_dot(n, origin) - (view->orthographic ? limit : 0);
+        double scale = 1 / vec3_length(inwards);
+        onlooker.sides[i] = (struct side){vec3_scale(inwards, scale), offset * scale};
+    }
+    return onlooker;
 }
 
-static void project_piece(void *argument, int piece) {
-    const struct culler *culler = argument;
-    const struct schedule *schedule = &culler->vertices;
-    for (int i = schedule->piece_starts[piece]; i < schedule->piece_starts[piece + 1]; i++) {
-        const struct run *run = &schedule->runs[i];
-        struct projection projection = projection_of(&culler->frame->view, run->draw);
-        const float *positions = run->draw->item->mesh->attributes[ATTRIBUTE_POSITION];
-        culler->frame->renderer->vector->project_vertices(&projection, &culler->range,
-                                                          positions + 3 * run->first, run->count,
-                                                          projected_from(culler, run->place));
+static bool is_out_of_sight(const struct onlooker *onlooker,
+                            const struct meshlet_outline *outline) {
+    struct vec3 centre = vec3_of_floats(outline->centre);
+    struct vec3 ray = vec3_subtract(vec3_scale(centre, onlooker->perspective), onlooker->eye);
+    bool is_out = onlooker->hides_back_faces &&
+                  vec3_dot(ray, vec3_of_floats(outline->axis)) >
+                      outline->sine * (vec3_length(ray) + outline->radius * onlooker->perspective) +
+                          outline->radius * onlooker->perspective;
+    for (const struct side *side = onlooker->sides; side < onlooker->sides + 4; side++)
+        is_out |= vec3_dot(side->inwards, centre) + side->offset < -outline->radius;
+    return is_out;
+}
+
+static void test_run(struct culler *culler, struct run *run) {
+    const struct draw *draw = run->draw;
+    const struct view *view = &culler->frame->view;
+    struct rect area = culler->batch->area;
+    const struct patch *patch = patch_of(draw->item->mesh, run->patch);
+    if (!patch) {
+        culler->lacks_memory = true;
+        return;
     }
+    struct onlooker onlooker = onlooker_of(view, area, draw);
+    uint8_t chosen[PATCH_MESHLETS];
+    int count = 0;
+    for (int i = 0; i < patch->count; i++) {
+        chosen[count] = (uint8_t)i;
+        count += !is_out_of_sight(&onlooker, &patch->outlines[i]);
+    }
+    struct triangle_test test = {
+        .projection = projection_of(view, draw),
+        .range = {(float)area.x, (float)area.y, (float)(area.x + area.width - 1),
+                  (float)(area.y + area.height - 1)},
+        .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
+    };
+    run->kept = culler->frame->renderer->vector->keep_visible(&test, patch, chosen, count,
+                                                              culler->kept + 3 * run->place);
 }
 
 static void test_piece(void *argument, int piece) {
-    const struct culler *culler = argument;
-    const struct schedule *schedule = &culler->triangles;
-    for (int i = schedule->piece_starts[piece]; i < schedule->piece_starts[piece + 1]; i++) {
-        struct run *run = &schedule->runs[i];
-        const struct draw *draw = run->draw;
-        struct triangle_test test = {
-            .vertices = projected_from(culler, run->vertices_place),
-            .range = culler->range,
-            .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
-        };
-        run->kept = culler->frame->renderer->vector->keep_visible(
-            &test, draw->item->mesh->indices + 3 * run->first, run->count,
-            culler->kept + 3 * run->place);
-    }
+    struct culler *culler = argument;
+    for (int i = culler->piece_starts[piece]; i < culler->piece_starts[piece + 1]; i++)
+        test_run(culler, &culler->runs[i]);
 }
 
-static size_t most_runs(size_t draws, size_t elements) {
-    return draws + elements / ELEMENTS_A_PIECE + 1;
-}
-
-static bool schedule_allocate(struct schedule *schedule, size_t draws, size_t elements) {
-    schedule->runs = malloc(most_runs(draws, elements) * sizeof *schedule->runs);
-    schedule->piece_starts = calloc(most_runs(draws, elements) + 1, sizeof *schedule->piece_starts);
-    return schedule->runs && schedule->piece_starts;
-}
-
-static void schedule_add(struct schedule *schedule, struct run run, size_t elements) {
-    for (; run.first < elements; run.first += ELEMENTS_A_PIECE, run.place += ELEMENTS_A_PIECE) {
-        run.count = (int)MIN(elements - run.first, ELEMENTS_A_PIECE);
-        if (schedule->piece_count == 0 || schedule->elements_in_last_piece >= ELEMENTS_A_PIECE) {
-            schedule->piece_count++;
-            schedule->elements_in_last_piece = 0;
+static void schedule(struct culler *culler) {
+    const struct batch *batch = culler->batch;
+    size_t place = 0, piece_end = 0;
+    for (const struct draw *draw = batch->draws; draw < batch->draws + batch->count; draw++) {
+        size_t triangles =
+            is_culled(culler->frame, draw) ? mesh_element_count(draw->item->mesh) : 0;
+        for (size_t first = 0; first < triangles; first += PATCH_TRIANGLES) {
+            if (place >= piece_end) {
+                culler->piece_count++;
+                piece_end = place + TRIANGLES_A_PIECE;
+            }
+            culler->runs[culler->run_count++] =
+                (struct run){draw, first / PATCH_TRIANGLES, .place = place};
+            culler->piece_starts[culler->piece_count] = culler->run_count;
+            place += MIN(triangles - first, PATCH_TRIANGLES);
         }
-        schedule->elements_in_last_piece += run.count;
-        schedule->runs[schedule->run_count++] = run;
-        schedule->piece_starts[schedule->piece_count] = schedule->run_count;
     }
 }
 
 // Closes the gaps between the runs, and joins those of one draw into spans.
 static void gather_survivors(const struct culler *culler, struct survivors *survivors) {
     struct span *last = NULL;
-    for (int i = 0; i < culler->triangles.run_count; i++) {
-        const struct run *run = &culler->triangles.runs[i];
+    for (const struct run *run = culler->runs; run < culler->runs + culler->run_count; run++) {
         struct span span = {(size_t)(run->draw - culler->batch->draws), survivors->index_count,
                             3 * (size_t)run->kept.count, run->kept.pixels};
         memmove(culler->kept + span.first_index, culler->kept + 3 * run->place,
@@ -139,56 +173,29 @@ static void gather_survivors(const struct culler *culler, struct survivors *surv
     }
 }
 
-static void schedule_draws(struct culler *culler) {
-    size_t vertices = 0, triangles = 0;
-    for (size_t i = 0; i < culler->batch->count; i++) {
-        const struct draw *draw = &culler->batch->draws[i];
-        const struct mesh *mesh = draw->item->mesh;
-        if (!is_culled(culler->frame, draw))
-            continue;
-        schedule_add(&culler->vertices, (struct run){.draw = draw, .place = vertices},
-                     mesh->vertex_count);
-        schedule_add(&culler->triangles,
-                     (struct run){.draw = draw, .place = triangles, .vertices_place = vertices},
-                     mesh_element_count(mesh));
-        vertices += roundup(mesh->vertex_count, MOST_LANES);
-        triangles += mesh_element_count(mesh);
-    }
-}
-
 struct survivors cull_triangles(struct frame *frame, const struct batch *batch) {
-    size_t vertices = 0, triangles = 0;
+    size_t triangles = 0, patches = 0;
     for (const struct draw *draw = batch->draws; draw < batch->draws + batch->count; draw++) {
         if (is_culled(frame, draw)) {
-            vertices += roundup(draw->item->mesh->vertex_count, MOST_LANES);
             triangles += mesh_element_count(draw->item->mesh);
+            patches += mesh_patch_count(draw->item->mesh);
         }
     }
-    struct survivors survivors = {0};
-    if (triangles == 0)
-        return survivors;
-    struct rect area = batch->area;
-    struct culler culler = {frame, batch,
-                            .range = {(float)area.x, (float)area.y,
-                                      (float)(area.x + area.width - 1),
-                                      (float)(area.y + area.height - 1)}};
-    float *x = malloc(3 * vertices * sizeof *x);
-    survivors.indices = culler.kept = malloc(3 * triangles * sizeof *culler.kept);
-    survivors.spans = malloc(most_runs(batch->count, triangles) * sizeof *survivors.spans);
-    bool allocated = x && culler.kept && survivors.spans &&
-                     schedule_allocate(&culler.vertices, batch->count, vertices) &&
-                     schedule_allocate(&culler.triangles, batch->count, triangles);
-    if (frame_require(frame, allocated, RENDER_OUT_OF_MEMORY)) {
-        culler.projected = (struct projected){x, x + vertices, (uint32_t *)(x + 2 * vertices)};
-        schedule_draws(&culler);
-        frame_parallel(frame, culler.vertices.piece_count, project_piece, &culler);
-        if (frame_parallel(frame, culler.triangles.piece_count, test_piece, &culler))
+    if (triangles == 0 || patches == 0)
+        return (struct survivors){0};
+    struct survivors survivors = {.indices = malloc(3 * triangles * sizeof *survivors.indices),
+                                  .spans = malloc(patches * sizeof *survivors.spans)};
+    struct culler culler = {frame, batch, malloc(patches * sizeof *culler.runs),
+                            calloc(patches + 1, sizeof *culler.piece_starts),
+                            .kept = survivors.indices};
+    if (frame_require(frame, culler.kept && survivors.spans && culler.runs && culler.piece_starts,
+                      RENDER_OUT_OF_MEMORY)) {
+        schedule(&culler);
+        if (frame_parallel(frame, culler.piece_count, test_piece, &culler) &&
+            frame_require(frame, !culler.lacks_memory, RENDER_OUT_OF_MEMORY))
             gather_survivors(&culler, &survivors);
     }
-    free(x);
-    free(culler.vertices.runs);
-    free(culler.vertices.piece_starts);
-    free(culler.triangles.runs);
-    free(culler.triangles.piece_starts);
+    free(culler.runs);
+    free(culler.piece_starts);
     return survivors;
 }

@@ -74,7 +74,8 @@ bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *
 
 // cull.c
 static inline bool is_culled(const struct frame *frame, const struct draw *draw) {
-    return !frame->uses_shaders && !draw->is_instanced && draw->item->mesh->topology == TRIANGLES;
+    return frame->context->device->is_cpu && !frame->uses_shaders && !draw->is_instanced &&
+           draw->item->mesh->topology == TRIANGLES;
 }
 
 // The triangles of a batch's culled draws that may show. The caller frees both arrays.

@@ -10,6 +10,8 @@ const int attribute_floats[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
 static void destroy(struct resource *resource) {
     struct mesh *mesh = (struct mesh *)resource;
     device_copy_discard(&mesh->copy, DEVICE_BUFFER);
+    for (size_t i = 0; i < mesh_patch_count(mesh); i++)
+        free(mesh->patches[i]);
     free(mesh);
 }
 
@@ -23,7 +25,9 @@ struct mesh *mesh_allocate(enum topology topology, size_t vertex_count, size_t i
     }
     size_t data_bytes = floats * sizeof(float) + index_count * sizeof(uint32_t);
     size_t clusters_start = roundup(sizeof(struct mesh) + data_bytes, sizeof(double));
-    size_t bytes = clusters_start + howmany(index_count, CLUSTER_INDICES) * sizeof(struct box);
+    size_t patches_start =
+        clusters_start + howmany(index_count, CLUSTER_INDICES) * sizeof(struct box);
+    size_t bytes = patches_start + howmany(index_count / 3, PATCH_TRIANGLES) * sizeof(void *);
     struct mesh *mesh = malloc(bytes);
     if (!mesh)
         return NULL;
@@ -34,6 +38,7 @@ struct mesh *mesh_allocate(enum topology topology, size_t vertex_count, size_t i
         .index_count = index_count,
         .indices = (uint32_t *)(mesh->data + floats),
         .clusters = (struct box *)((char *)mesh + clusters_start),
+        .patches = memset((char *)mesh + patches_start, 0, bytes - patches_start),
         .data_bytes = data_bytes,
     };
     for (int a = 0; a < ATTRIBUTE_COUNT; a++)

@@ -4,6 +4,7 @@
 #include "renderer/base/cache.h"
 #include "renderer/base/geometry.h"
 #include "renderer/gl/device_copy.h"
+#include "renderer/scene/patch.h"
 
 // In the order of the vertex shader's inputs.
 enum attribute {
@@ -30,6 +31,7 @@ struct mesh {
     float *attributes[ATTRIBUTE_COUNT]; // NULL where the mesh has none
     uint32_t *indices;
     struct box bounds, *clusters;
+    _Atomic(struct patch *) *patches;
     bool has_normals; // points and lines may have none, and are then unlit
     bool solid;       // from outside its bounds, no back face can be seen
     struct device_copy copy;
@@ -67,6 +69,10 @@ struct mesh *mesh_make_normals(struct mesh *mesh, enum normals normals);
 
 static inline size_t mesh_element_count(const struct mesh *mesh) {
     return mesh->index_count / mesh->topology;
+}
+
+static inline size_t mesh_patch_count(const struct mesh *mesh) {
+    return (mesh->index_count / 3 + PATCH_TRIANGLES - 1) / PATCH_TRIANGLES;
 }
 
 static inline struct vec3 mesh_corner(const struct mesh *mesh, size_t corner) {

@@ -9,61 +9,67 @@
 #define X_BEHIND 1e30f
 #define X_UNTRUSTED 1e20f
 
-// How far, in pixels, GL may place a trusted vertex from where we do. It snaps to 1/256.
-#define VERTEX_SLACK (1.0f / 128)
-
 KERNEL vfloat apply_row(const float row[4], vfloat x, vfloat y, vfloat z) {
     return x * row[0] + y * row[1] + (z * row[2] + row[3]);
 }
 
 // Even if the place lies clear between two centres. All places beyond either end share a number.
-KERNEL vint cell_along(vfloat place, float first, float last) {
-    vfloat shifted = min(max(place, first - 0.5f), last + 0.5f) + 1.0f;
-    return to_int(shifted - VERTEX_SLACK) + to_int(shifted + VERTEX_SLACK);
+KERNEL vint cell_along(vfloat place, float first, float last, float slack) {
+    vfloat within = min(max(place, first - 0.5f), last + 0.5f);
+    return to_int(within + (1.0f - slack)) + to_int(within + (1.0f + slack));
 }
 
 #define CELL_IS_UNCLEAR 0x10001
 
-static void project_vertices(const struct projection *projection,
-                             const struct pixel_range *shared_range, const float *positions,
-                             int count, struct projected out) {
-    const struct projection p = *projection;
-    const struct pixel_range range = *shared_range;
+// A meshlet's vertices, in pixel coordinates.
+struct projected {
+    float x[MESHLET_VERTICES], y[MESHLET_VERTICES];
+};
+
+// A cell says between which columns and rows of pixel centres a vertex lies.
+KERNEL void project(const struct triangle_test *test, const struct meshlet *meshlet, int count,
+                    struct projected *out, int32_t *cells) {
+    const struct projection *p = &test->projection;
+    const struct pixel_range *range = &test->range;
     for (int first = 0; first < count; first += LANES) {
-        float last_ones[3 * LANES];
-        const float *from = positions + 3 * (size_t)first;
-        if (count - first < LANES)
-            from = memcpy(memset(last_ones, 0, sizeof last_ones), from,
-                          3 * (size_t)(count - first) * sizeof *from);
-        vfloat x = lanes_load_thirds(from, 0), y = lanes_load_thirds(from, 1),
-               z = lanes_load_thirds(from, 2);
-        vfloat w = apply_row(p.w, x, y, z);
+        vfloat x = bits_float(lanes_load(meshlet->x + first)),
+               y = bits_float(lanes_load(meshlet->y + first)),
+               z = bits_float(lanes_load(meshlet->z + first));
+        vfloat w = apply_row(p->w, x, y, z);
         vfloat shrink = 1.0f / w;
-        vfloat column = apply_row(p.x, x, y, z) * shrink, row = apply_row(p.y, x, y, z) * shrink;
-        vmask trusted = both(w > p.trusted_w, abs(column) + abs(row) < 1e5f);
-        column = pick(trusted, column, pick(w < p.near_w, X_BEHIND, X_UNTRUSTED));
-        row = pick(trusted, row, 0.0f);
-        vuint cell = (vuint)cell_along(column, range.left, range.right) |
-                     (vuint)cell_along(row, range.top, range.bottom) << 16;
-        lanes_store(out.x + first, float_bits(column));
-        lanes_store(out.y + first, float_bits(row));
-        lanes_store(out.cells + first, pick_int(trusted, (vint)cell, CELL_IS_UNCLEAR));
+        vfloat column = apply_row(p->x, x, y, z) * shrink, row = apply_row(p->y, x, y, z) * shrink;
+        vmask trusted = both(w > p->trusted_w, abs(column) + abs(row) < 1e5f);
+        vint cell = (vint)((vuint)cell_along(column, range->left, range->right, p->slack) |
+                           (vuint)cell_along(row, range->top, range->bottom, p->slack) << 16);
+        if (any_lane(negate(trusted))) {
+            column = pick(trusted, column, pick(w < p->near_w, X_BEHIND, X_UNTRUSTED));
+            row = pick(trusted, row, 0.0f);
+            cell = pick_int(trusted, cell, CELL_IS_UNCLEAR);
+        }
+        lanes_store(out->x + first, float_bits(column));
+        lanes_store(out->y + first, float_bits(row));
+        lanes_store(cells + first, cell);
     }
 }
 
+// A candidate is a triangle's corners, and above them its place and its meshlet's in `chosen`.
+enum { PLACE_SHIFT = 3 * CORNER_BITS, PLACE_BITS = 7, MESHLET_SHIFT = PLACE_SHIFT + PLACE_BITS };
+
 // A first sieve, which most triangles of a dense mesh fail: to cover a centre, one must reach
-// across both a column and a row of them. Lists the places of their indices.
-static int find_crossing(const uint32_t *restrict cells, const uint32_t *restrict indices,
-                         int count, int32_t *restrict crossing) {
-    int found = 0;
-    for (int place = 0; place < 3 * count; place += 3) {
-        uint32_t a = cells[indices[place]], b = cells[indices[place + 1]],
-                 c = cells[indices[place + 2]];
-        uint32_t differences = (a ^ b) | (a ^ c) | (a & CELL_IS_UNCLEAR);
-        crossing[found] = place;
-        found += (uint16_t)differences != 0 && differences > UINT16_MAX;
+// across both a column and a row of them.
+KERNEL int32_t *add_candidates(const struct meshlet *meshlet, int count, int number,
+                               const int32_t *cells, int32_t *end) {
+    for (int first = 0; first < count; first += LANES) {
+        vint corners = lanes_load(meshlet->triangles + first), place = first + lane_numbers();
+        vint a = lanes_look_up(cells, corners), b = lanes_look_up(cells, corners >> CORNER_BITS),
+             c = lanes_look_up(cells, corners >> 2 * CORNER_BITS);
+        vint differences = (a ^ b) | (a ^ c) | (a & CELL_IS_UNCLEAR);
+        vmask crosses = both((differences & 0xffff) != 0, (differences & ~0xffff) != 0);
+        end = lanes_append(end, both(crosses, place < count),
+                           corners | place << PLACE_SHIFT |
+                               (int32_t)((uint32_t)number << MESHLET_SHIFT));
     }
-    return found;
+    return end;
 }
 
 struct corners {
@@ -84,13 +90,31 @@ KERNEL vfloat round_down(vfloat x) {
     return pick(whole > x, whole - 1.0f, whole);
 }
 
-KERNEL vmask may_cover(const struct corners *c, vfloat x, vfloat y, vfloat slack) {
-    vfloat sides[3];
+// GL spends as long on one triangle as we do on hundreds of centres.
+enum { MOST_TRIED_CENTRES = 24, MOST_TRIED_SIZE = 64 };
+
+// Of the lanes in `tried`, those where no centre of the box lies within `slack` of the triangle.
+KERNEL vmask misses_all(const struct corners *c, vfloat area, float slack, vfloat left, vfloat top,
+                        vfloat right, vfloat bottom, vmask tried) {
+    vfloat per_column[3], per_row[3], at_first[3], sign = pick(area < 0.0f, -1.0f, 1.0f);
     for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
-        sides[i] = (c->x[i] - x) * (c->y[j] - y) - (c->x[j] - x) * (c->y[i] - y);
+        per_column[i] = sign * (c->y[i] - c->y[(i + 1) % 3]);
+        per_row[i] = sign * (c->x[(i + 1) % 3] - c->x[i]);
+        at_first[i] = per_column[i] * (left - c->x[i]) + per_row[i] * (top - c->y[i]) +
+                      (slack * (abs(per_column[i]) + abs(per_row[i])) + 1e-6f);
     }
-    return either(least(sides) >= -slack, greatest(sides) <= slack);
+    vfloat x = {0}, y = {0}, last_x = right - left, last_y = bottom - top;
+    vmask missed = tried;
+    for (int i = 0; i < MOST_TRIED_CENTRES && any_lane(tried); i++) {
+        vfloat sides[3];
+        for (int side = 0; side < 3; side++)
+            sides[side] = per_column[side] * x + per_row[side] * y + at_first[side];
+        missed = both(missed, negate(both(tried, least(sides) >= 0.0f)));
+        y = pick(x < last_x, y, y + 1.0f);
+        x = pick(x < last_x, x + 1.0f, 0.0f);
+        tried = both(missed, y <= last_y);
+    }
+    return missed;
 }
 
 KERNEL vmask may_be_visible(const struct triangle_test *test, const struct corners *c,
@@ -99,54 +123,75 @@ KERNEL vmask may_be_visible(const struct triangle_test *test, const struct corne
     vmask in_doubt = both(max_x >= X_UNTRUSTED, min_x < X_BEHIND);
 
     // The pixel centres within the triangle's box.
-    vfloat left = -round_down(min(max(VERTEX_SLACK - min_x, -1e6f), -test->range.left));
-    vfloat top = -round_down(min(VERTEX_SLACK - min_y, -test->range.top));
-    vfloat right = round_down(min(max_x + VERTEX_SLACK, test->range.right));
-    vfloat bottom = round_down(min(max_y + VERTEX_SLACK, test->range.bottom));
+    float slack = test->projection.slack;
+    vfloat left = -round_down(min(max(slack - min_x, -1e6f), -test->range.left));
+    vfloat top = -round_down(min(slack - min_y, -test->range.top));
+    vfloat right = round_down(min(max_x + slack, test->range.right));
+    vfloat bottom = round_down(min(max_y + slack, test->range.bottom));
+    vfloat centres = (right - left + 1.0f) * (bottom - top + 1.0f);
     vmask visible = both(left <= right, top <= bottom);
 
-    vfloat slack = (2 * VERTEX_SLACK) * (max_x - min_x + (max_y - min_y) + 4 * VERTEX_SLACK);
+    vfloat size = max_x - min_x + (max_y - min_y);
     vfloat area =
         (c->x[1] - c->x[0]) * (c->y[2] - c->y[0]) - (c->x[2] - c->x[0]) * (c->y[1] - c->y[0]);
-    visible = both(visible, area * test->visible_winding >= -slack);
+    visible = both(visible, area * test->visible_winding >= -2 * slack * (size + 4 * slack));
 
-    vmask tiny = both(visible, both(right - left <= 1.0f, bottom - top <= 1.0f));
-    if (any_lane(tiny)) {
-        vmask covers = may_cover(c, left, top, slack) | may_cover(c, right, top, slack) |
-                       may_cover(c, left, bottom, slack) | may_cover(c, right, bottom, slack);
-        visible = both(visible, either(covers, ~tiny));
-    }
+    // A triangle of several pixels' area is sure to cover a centre, or nearly.
+    vmask thin = both(both(centres <= (float)MOST_TRIED_CENTRES, size < (float)MOST_TRIED_SIZE),
+                      abs(area) < 4.0f);
+    visible = both(
+        visible, negate(misses_all(c, area, slack, left, top, right, bottom, both(visible, thin))));
     const struct pixel_range *all = &test->range;
-    *pixels = pick(in_doubt, (all->right - all->left + 1) * (all->bottom - all->top + 1),
-                   (right - left + 1.0f) * (bottom - top + 1.0f));
+    *pixels = pick(in_doubt, (all->right - all->left + 1) * (all->bottom - all->top + 1), centres);
     return either(visible, in_doubt);
 }
 
-static struct kept_triangles keep_visible(const struct triangle_test *shared_test,
-                                          const uint32_t *indices, int count, uint32_t *kept) {
-    const struct triangle_test test = *shared_test;
-    int32_t crossing[MOST_TESTED_TRIANGLES + LANES];
-    count = find_crossing(test.vertices.cells, indices, count, crossing);
-    lanes_store(crossing + count, splat_int(0));
-    uint32_t *next = kept;
-    vfloat all_pixels = {0};
-    for (int first = 0; first < count; first += LANES) {
-        vint places = lanes_load(crossing + first);
-        struct corners c;
-        for (int i = 0; i < 3; i++) {
-            vint vertex = lanes_gather(indices + i, places);
-            c.x[i] = bits_float(lanes_gather(test.vertices.x, vertex));
-            c.y[i] = bits_float(lanes_gather(test.vertices.y, vertex));
-        }
-        vfloat pixels;
-        vmask visible = both(first + lane_numbers() < count, may_be_visible(&test, &c, &pixels));
-        all_pixels += pick(visible, pixels, 0.0f);
-        for (unsigned set = lanes_set(visible); set; set &= set - 1) {
-            memcpy(next, indices + crossing[first + __builtin_ctz(set)], 3 * sizeof *next);
-            next += 3;
-        }
+KERNEL struct corners corners_of(const struct projected *projected, vint candidates) {
+    vint first = (vint)((vuint)candidates >> MESHLET_SHIFT) * (2 * MESHLET_VERTICES);
+    struct corners c;
+    for (int i = 0; i < 3; i++) {
+        vint vertex = first + (candidates >> CORNER_BITS * i & (MESHLET_VERTICES - 1));
+        c.x[i] = bits_float(lanes_gather(projected->x, vertex));
+        c.y[i] = bits_float(lanes_gather(projected->y, vertex));
     }
-    struct kept_triangles result = {(int)((next - kept) / 3), 0};
+    return c;
+}
+
+static struct kept_triangles keep_visible(const struct triangle_test *shared_test,
+                                          const struct patch *patch, const uint8_t *chosen,
+                                          int count, uint32_t *kept) {
+    const struct triangle_test test = *shared_test;
+    _Alignas(vint) struct projected projected[PATCH_MESHLETS];
+    _Alignas(vint) int32_t candidates[PATCH_TRIANGLES + LANES], cells[MESHLET_VERTICES] = {0};
+    int32_t *end = candidates, *survivors_end = candidates;
+    for (int i = 0; i < count; i++) {
+        const struct meshlet *meshlet = &patch->meshlets[chosen[i]];
+        const struct meshlet_outline *outline = &patch->outlines[chosen[i]];
+        for (size_t byte = 0; i + 2 < count && byte < sizeof *meshlet; byte += 64)
+            __builtin_prefetch((const char *)&patch->meshlets[chosen[i + 2]] + byte);
+        project(&test, meshlet, outline->vertex_count, &projected[i], cells);
+        end = add_candidates(meshlet, outline->triangle_count, i, cells, end);
+    }
+    lanes_store(end, splat_int(0));
+
+    vfloat all_pixels = {0};
+    for (const int32_t *next = candidates; next < end; next += LANES) {
+        vint some = lanes_load(next);
+        struct corners c = corners_of(projected, some);
+        vfloat pixels;
+        vmask visible =
+            both(lane_numbers() < (int)(end - next), may_be_visible(&test, &c, &pixels));
+        all_pixels += pick(visible, pixels, 0.0f);
+        survivors_end = lanes_append(survivors_end, visible, some);
+    }
+
+    struct kept_triangles result = {(int)(survivors_end - candidates), 0};
+    for (int i = 0; i < result.count; i++, kept += 3) {
+        uint32_t candidate = (uint32_t)candidates[i];
+        size_t triangle = patch->outlines[chosen[candidate >> MESHLET_SHIFT]].first_triangle +
+                          (candidate >> PLACE_SHIFT) % (1 << PLACE_BITS);
+        memcpy(kept, patch->indices + 3 * triangle, 3 * sizeof *kept);
+    }
     for (int i = 0; i < LANES; i++)
         result.pixels += all_pixels[i];
     return result;

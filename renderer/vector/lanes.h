@@ -125,16 +125,6 @@ KERNEL void lanes_store(void *to, vint value) {
     *(unaligned_vint *)to = value;
 }
 
-// Every third float, from `first`: two shuffles of the three vectors that hold them.
-#define EARLY_THIRD(lane, first) (3 * (lane) + (first) < 2 * LANES ? 3 * (lane) + (first) : 0)
-#define LATE_THIRD(lane, first)                                                                    \
-    (3 * (lane) + (first) < 2 * LANES ? (lane) : 3 * (lane) + (first)-LANES)
-#define lanes_load_thirds(from, first)                                                             \
-    bits_float(__builtin_shufflevector(                                                            \
-        __builtin_shufflevector(lanes_load(from), lanes_load((from) + LANES),                      \
-                                EACH_LANE(EARLY_THIRD, first)),                                    \
-        lanes_load((from) + LANES + LANES), EACH_LANE(LATE_THIRD, first)))
-
 // Four floats, repeated across the lanes.
 KERNEL vfloat lanes_load_four(const float *from) {
 #if LANES == 16
@@ -168,6 +158,34 @@ KERNEL vint lanes_gather_at(const void *words, const vint *index) {
 KERNEL vint lanes_gather(const void *words, vint index) {
     volatile vint stored = index;
     return lanes_gather_at(words, (const vint *)&stored);
+}
+
+// Each lane's word of 64, by the low six bits of its index.
+KERNEL vint lanes_look_up(const int32_t *words, vint index) {
+#if LANES == 16
+    __m512i halves[2];
+    for (int i = 0; i < 2; i++, words += 32)
+        halves[i] = _mm512_permutex2var_epi32((__m512i)lanes_load(words), (__m512i)index,
+                                              (__m512i)lanes_load(words + LANES));
+    return pick_int((index & 32) != 0, (vint)halves[1], (vint)halves[0]);
+#else
+    return lanes_gather(words, index & 63);
+#endif
+}
+
+// Appends the lanes of a mask to a list that has room for all lanes, and returns its new end.
+KERNEL int32_t *lanes_append(int32_t *end, vmask mask, vint values) {
+    unsigned set = lanes_set(mask);
+#if LANES == 16
+    lanes_store(end, (vint)_mm512_maskz_compress_epi32((__mmask16)set, (__m512i)values));
+    return end + __builtin_popcount(set);
+#else
+    for (int i = 0; i < LANES; i++) {
+        *end = values[i];
+        end += set >> i & 1;
+    }
+    return end;
+#endif
 }
 
 #undef abs

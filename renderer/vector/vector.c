@@ -8,6 +8,5 @@ const struct vector_code FOR_THIS_SET(vector_code) = {
             : LANES == 8 ? "avx2"
                          : "portable",
     .run_screen_pass = run_screen_pass,
-    .project_vertices = project_vertices,
     .keep_visible = keep_visible,
 };

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "renderer/passes/planes.h"
+#include "renderer/scene/patch.h"
 
 #include <stdint.h>
 
-enum { MOST_LANES = 16, MOST_TESTED_TRIANGLES = 4096 };
+enum { MOST_LANES = 16 };
 
 struct sheet_words {
     const int32_t *words;
@@ -26,6 +27,7 @@ struct projection {
     float x[4], y[4], w[4];
     float near_w;    // vertices before this are behind the near plane
     float trusted_w; // vertices before this may land elsewhere in GL, through rounding
+    float slack;     // how far, in pixels, GL may place any other from where we do
 };
 
 // The first and last pixel centres.
@@ -33,14 +35,8 @@ struct pixel_range {
     float left, top, right, bottom;
 };
 
-// Vertices in pixel coordinates. A cell says between which columns and rows of centres one lies.
-struct projected {
-    float *x, *y;
-    uint32_t *cells;
-};
-
 struct triangle_test {
-    struct projected vertices;
+    struct projection projection;
     struct pixel_range range;
     float visible_winding; // the sign of a visible triangle's area, or 0 for either
 };
@@ -53,11 +49,9 @@ struct kept_triangles {
 struct vector_code {
     const char *name;
     void (*run_screen_pass)(enum screen_pass pass, const struct screen_rows *rows);
-    // Writes `count` vertices, rounded up to MOST_LANES.
-    void (*project_vertices)(const struct projection *projection, const struct pixel_range *range,
-                             const float *positions, int count, struct projected out);
-    // Of up to MOST_TESTED_TRIANGLES, copies those that might cover a pixel centre to `kept`.
-    struct kept_triangles (*keep_visible)(const struct triangle_test *test, const uint32_t *indices,
+    // Of the chosen meshlets' triangles, copies those that might cover a pixel centre to `kept`.
+    struct kept_triangles (*keep_visible)(const struct triangle_test *test,
+                                          const struct patch *patch, const uint8_t *chosen,
                                           int count, uint32_t *kept);
 };
 
