@@ -4,7 +4,9 @@
 layout(location = 0) uniform vec4 factors[5];
 layout(binding = FIRST_MAP_UNIT) uniform sampler2D maps[6];
 
-#if NORMALS
+#if FACETED
+flat in ivec2 side_normals;
+#elif NORMALS
 in vec3 camera_normal;
 #endif
 #if MAPS
@@ -91,10 +93,11 @@ void main() {
     transmission *= sample_map(5).r;
 #endif
 
-#if NORMALS
+#if FACETED
+    shading_normal_out = normal_out = gl_FrontFacing ? side_normals.x : side_normals.y;
+#elif NORMALS
     float side = gl_FrontFacing ? 1 : -1;
-    normal_out = pack_normal(side * camera_normal);
-    shading_normal_out = normal_out;
+    shading_normal_out = normal_out = pack_normal(side * camera_normal);
 #endif
 #if NORMAL_MAP
     vec3 bump = (sample_map(3).xyz * 2 - 1) * vec3(NORMAL_SCALE, NORMAL_SCALE, 1);

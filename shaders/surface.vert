@@ -18,7 +18,9 @@ layout(location = 13) in vec4 for_tangents[3]; // the last w is -1 if they mirro
 
 invariant gl_Position;
 
-#if NORMALS
+#if FACETED
+flat out ivec2 side_normals; // packed, for the front and the back
+#elif NORMALS
 out vec3 camera_normal;
 #endif
 #if MAPS
@@ -42,7 +44,10 @@ flat out ivec4 plain_words;
 void main() {
     vec4 p = vec4(position, 1);
     gl_Position = vec4(dot(to_clip[0], p), dot(to_clip[1], p), dot(to_clip[2], p), dot(to_clip[3], p));
-#if NORMALS
+#if FACETED
+    vec3 n = turn(for_normals, normal);
+    side_normals = ivec2(pack_normal(n), pack_normal(-n));
+#elif NORMALS
     camera_normal = turn(for_normals, normal);
 #endif
 #if PLAIN && COLORS

@@ -47,6 +47,8 @@ unsigned variant_of(const struct draw *draw, unsigned features) {
                     (material->is_specular_glossiness ? FEATURE_SPECULAR_GLOSSINESS : 0);
     bool is_plain =
         !(features & ~(FEATURE_NORMALS | FEATURE_COLORS | FEATURE_EMISSION | FEATURE_LABELS));
+    if (features & FEATURE_NORMALS && !(features & FEATURE_NORMAL_MAP) && mesh->is_faceted)
+        features |= FEATURE_FACETED;
     return features | (is_plain ? FEATURE_PLAIN : 0);
 }
 

@@ -22,7 +22,8 @@
     X(MASKED, 14)                                                                                  \
     X(PACKED_OCCLUSION, 15)                                                                        \
     X(SPECULAR_GLOSSINESS, 16)                                                                     \
-    X(PLAIN, 17) /* one material all over, which comes with the instance */
+    X(FACETED, 17)                                                                                 \
+    X(PLAIN, 18) /* one material all over, which comes with the instance */
 
 #define FEATURE_ENUM(name, bit) FEATURE_##name = 1 << (bit),
 enum feature { FEATURES(FEATURE_ENUM) };

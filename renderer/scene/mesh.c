@@ -70,6 +70,7 @@ struct mesh *mesh_rearrange(struct mesh *mesh, const uint32_t *sources, size_t v
                howmany(mesh->index_count, CLUSTER_INDICES) * sizeof *mesh->clusters);
         made->bounds = mesh->bounds;
         made->has_normals = mesh->has_normals;
+        made->is_faceted = mesh->is_faceted;
         made->solid = mesh->solid;
     }
     resource_release(mesh);
@@ -112,6 +113,17 @@ static bool is_solid(const struct mesh *mesh) {
     return volume > 0 && unmatched_edges == 0;
 }
 
+static bool is_faceted(const struct mesh *mesh) {
+    const float *normals = mesh->attributes[ATTRIBUTE_NORMAL];
+    for (size_t corner = 0; corner < mesh->index_count; corner++) {
+        const float *own = normals + 3 * (size_t)mesh->indices[corner],
+                    *first = normals + 3 * (size_t)mesh->indices[corner - corner % 3];
+        if (own[0] != first[0] || own[1] != first[1] || own[2] != first[2])
+            return false;
+    }
+    return true;
+}
+
 // Meshes may share one large array of vertices, so only those in use count.
 static void measure(struct mesh *mesh) {
     mesh->bounds = BOX_EMPTY;
@@ -138,5 +150,7 @@ struct mesh *mesh_finish(struct mesh *mesh, enum normals normals) {
         float *normal = mesh->attributes[ATTRIBUTE_NORMAL] + 3 * v;
         vec3_to_floats(vec3_unit(vec3_of_floats(normal)), normal);
     }
+    if (mesh)
+        mesh->is_faceted = mesh->topology == TRIANGLES && is_faceted(mesh);
     return mesh;
 }

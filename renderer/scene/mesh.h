@@ -33,6 +33,7 @@ struct mesh {
     struct box bounds, *clusters;
     _Atomic(struct patch *) *patches;
     bool has_normals; // points and lines may have none, and are then unlit
+    bool is_faceted;  // each triangle has one normal all over
     bool solid;       // from outside its bounds, no back face can be seen
     struct device_copy copy;
     size_t data_bytes;

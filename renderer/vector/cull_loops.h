@@ -167,8 +167,6 @@ static struct kept_triangles keep_visible(const struct triangle_test *shared_tes
     for (int i = 0; i < count; i++) {
         const struct meshlet *meshlet = &patch->meshlets[chosen[i]];
         const struct meshlet_outline *outline = &patch->outlines[chosen[i]];
-        for (size_t byte = 0; i + 2 < count && byte < sizeof *meshlet; byte += 64)
-            __builtin_prefetch((const char *)&patch->meshlets[chosen[i + 2]] + byte);
         project(&test, meshlet, outline->vertex_count, &projected[i], cells);
         end = add_candidates(meshlet, outline->triangle_count, i, cells, end);
     }
@@ -182,16 +180,19 @@ static struct kept_triangles keep_visible(const struct triangle_test *shared_tes
         vmask visible =
             both(lane_numbers() < (int)(end - next), may_be_visible(&test, &c, &pixels));
         all_pixels += pick(visible, pixels, 0.0f);
-        survivors_end = lanes_append(survivors_end, visible, some);
+        // The list's front, which is done with, takes the places of the survivors' indices.
+        for (unsigned set = lanes_set(visible); set; set &= set - 1) {
+            uint32_t candidate = (uint32_t)next[__builtin_ctz(set)];
+            *survivors_end =
+                3 * (patch->outlines[chosen[candidate >> MESHLET_SHIFT]].first_triangle +
+                     (int32_t)(candidate >> PLACE_SHIFT) % (1 << PLACE_BITS));
+            __builtin_prefetch(patch->indices + *survivors_end++);
+        }
     }
 
     struct kept_triangles result = {(int)(survivors_end - candidates), 0};
-    for (int i = 0; i < result.count; i++, kept += 3) {
-        uint32_t candidate = (uint32_t)candidates[i];
-        size_t triangle = patch->outlines[chosen[candidate >> MESHLET_SHIFT]].first_triangle +
-                          (candidate >> PLACE_SHIFT) % (1 << PLACE_BITS);
-        memcpy(kept, patch->indices + 3 * triangle, 3 * sizeof *kept);
-    }
+    for (int i = 0; i < result.count; i++, kept += 3)
+        memcpy(kept, patch->indices + candidates[i], 3 * sizeof *kept);
     for (int i = 0; i < LANES; i++)
         result.pixels += all_pixels[i];
     return result;
