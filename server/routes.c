@@ -202,10 +202,12 @@ bool route_find(struct exchange *exchange, const char *method, const char *path)
                 suggestion_text(&suggestion));
 }
 
+cJSON *route_describe_error(const struct route *route, const struct error *error) {
+    return route && route->speaks_to_drake ? describe_error_for_drake(error)
+                                           : describe_error(error);
+}
+
 void route_answer_error(struct exchange *exchange) {
-    const struct error *error = &exchange->work.error;
-    bool for_drake = exchange->route && exchange->route->speaks_to_drake;
     free(exchange->reply.body.data);
-    reply_with_json(for_drake ? describe_error_for_drake(error) : describe_error(error),
-                    &exchange->reply);
+    reply_with_json(route_describe_error(exchange->route, &exchange->work.error), &exchange->reply);
 }

@@ -45,3 +45,5 @@ bool answer_playground(struct exchange *exchange);
 bool route_find(struct exchange *exchange, const char *method, const char *path);
 // Makes the reply for the work's error.
 void route_answer_error(struct exchange *exchange);
+// In the form of the route, which may be NULL.
+cJSON *route_describe_error(const struct route *route, const struct error *error);

@@ -1,6 +1,7 @@
 #include "server/http/connections.h"
 
 #include "server/http/socket.h"
+#include "server/routes.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -19,16 +20,20 @@ static void cut_off(struct connection *connection) {
     shutdown(connection->socket, SHUT_RDWR);
 }
 
-// Then it is we who are slow.
-static bool has_unread_bytes(const struct connection *connection) {
-    return poll(&(struct pollfd){connection->socket, POLLIN, 0}, 1, 0) > 0;
+static bool has_event(const struct connection *connection, short event) {
+    return poll(&(struct pollfd){connection->socket, event, 0}, 1, 0) > 0;
+}
+
+// With bytes unread, it is we who are slow.
+static bool is_silent(const struct connection *connection) {
+    return !has_event(connection, POLLIN);
 }
 
 static bool make_room(struct connections *connections) {
     struct connection *other;
     TAILQ_FOREACH(other, &connections->all, link) {
         if (other->phase == PHASE_WAITING && !other->ending &&
-            seconds_now() > other->since + SECONDS_TO_FIRST_REQUEST && !has_unread_bytes(other)) {
+            seconds_now() > other->since + SECONDS_TO_FIRST_REQUEST && is_silent(other)) {
             cut_off(other);
             return true;
         }
@@ -69,26 +74,25 @@ void connection_enter(struct connections *connections, struct connection *connec
     pthread_mutex_unlock(&connections->lock);
 }
 
-static bool has_left(const struct connection *connection) {
-    return poll(&(struct pollfd){connection->socket, POLLRDHUP, 0}, 1, 0) > 0;
-}
-
 static bool is_too_slow(const struct connection *connection, double now, double idle_seconds) {
     double due = connection->since + (double)connection->bytes / LEAST_BYTES_A_SECOND;
     if (connection->phase == PHASE_RECEIVING)
         due = MIN(due, connection->last_heard);
     return now > due + idle_seconds &&
-           (connection->phase != PHASE_WAITING || !has_unread_bytes(connection));
+           (connection->phase != PHASE_WAITING || is_silent(connection));
 }
 
 static void refuse_slow_upload(const struct connection *connection, double idle_seconds) {
-    char body[256];
-    snprintf(body, sizeof body,
-             "{\"error\":{\"code\":\"%s\",\"message\":\"the upload stalled, or fell %g s behind %d "
-             "KiB a second; raise --idle-timeout\"}}",
-             error_kinds[ERROR_SLOW_UPLOAD].code, idle_seconds, LEAST_BYTES_A_SECOND >> 10);
-    socket_answer(connection->socket, error_kinds[ERROR_SLOW_UPLOAD].status, connection->headers,
-                  body);
+    struct error error = {0};
+    (void)fail(&error, SLOW_UPLOAD,
+               "the upload stalled, or fell %g s behind %d KiB a second; raise --idle-timeout",
+               idle_seconds, LEAST_BYTES_A_SECOND >> 10);
+    cJSON *description = route_describe_error(connection->route, &error);
+    char *body = json_print(description);
+    socket_answer(connection->socket, error_kinds[error.code].status, connection->headers,
+                  body ? body : "");
+    cJSON_Delete(description);
+    free(body);
 }
 
 void connections_sweep(struct connections *connections, bool at_once) {
@@ -99,7 +103,8 @@ void connections_sweep(struct connections *connections, bool at_once) {
         if (connection->ending)
             continue;
         if (connection->phase == PHASE_WORKING) {
-            connection->ending = has_left(connection) ? ENDING_CLIENT_LEFT : ENDING_NONE;
+            connection->ending =
+                has_event(connection, POLLRDHUP) ? ENDING_CLIENT_LEFT : ENDING_NONE;
             if (connection->ending || at_once)
                 connection->deadline->at = 0;
         } else if (at_once) {

@@ -13,9 +13,10 @@ struct connection {
     bool is_surplus; // past --max-connections
     enum phase phase;
     double since;
-    struct deadline *deadline; // of its request, while that is being worked on
-    char headers[512];         // of its request's answer, should that interrupt the upload
-    atomic_size_t bytes;       // received so far, or to be sent
+    struct deadline *deadline;         // of its request, while that is being worked on
+    char headers[512];                 // of its request's answer, should that interrupt the upload
+    const struct route *_Atomic route; // of its request
+    atomic_size_t bytes;               // received so far, or to be sent
     _Atomic double last_heard;
     _Atomic enum ending ending;
 };

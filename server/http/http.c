@@ -172,6 +172,7 @@ static enum MHD_Result begin_call(struct http_server *server, struct MHD_Connect
     bool is_chunked = call_header(call, MHD_HTTP_HEADER_TRANSFER_ENCODING);
     call->declared_size = length && !is_chunked ? strtoull(length, NULL, 10) : 0;
     call->is_answered = call_is_preflight(call) || !admit(call, method, path);
+    connection->route = call->exchange.route;
     // Answering now closes the connection, which is worth it only to skip a body.
     if (!call->is_answered || (call->declared_size == 0 && !is_chunked))
         return MHD_YES;
