@@ -12,8 +12,8 @@ enum { TRIANGLES_A_PIECE = 8192, INDICES_A_SPAN = 3 * 2048, PIXELS_A_SPAN = 1 <<
 
 // One patch of one draw.
 struct run {
-    const struct draw *draw;
-    size_t patch, place; // of its first triangle in `kept`
+    size_t draw, patch;
+    size_t place; // of its first triangle in `kept`
     struct kept_triangles kept;
 };
 
@@ -103,8 +103,16 @@ static bool is_out_of_sight(const struct onlooker *onlooker,
     return is_out;
 }
 
+// A little nearer than `z`, by more than GL's rounding.
+static float window_depth_before(const struct frame *frame, double z) {
+    const struct Uniforms *u = &frame->uniforms;
+    return (float)(frame->view.orthographic
+                       ? (z - u->window_depth_offset) / u->window_depth_scale + 1e-4
+                       : u->window_depth_scale / z * (1 + 1e-4));
+}
+
 static void test_run(struct culler *culler, struct run *run) {
-    const struct draw *draw = run->draw;
+    const struct draw *draw = culler->batch->draws[run->draw];
     const struct view *view = &culler->frame->view;
     struct rect area = culler->batch->area;
     const struct patch *patch = patch_of(draw->item->mesh, run->patch);
@@ -124,6 +132,9 @@ static void test_run(struct culler *culler, struct run *run) {
         .range = {(float)area.x, (float)area.y, (float)(area.x + area.width - 1),
                   (float)(area.y + area.height - 1)},
         .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
+        .window_depth = draw->bounds.min.z > view->near ? culler->batch->window_depth : NULL,
+        .stride = culler->frame->stride,
+        .nearest = window_depth_before(culler->frame, draw->bounds.min.z),
     };
     run->kept = culler->frame->renderer->vector->keep_visible(&test, patch, chosen, count,
                                                               culler->kept + 3 * run->place);
@@ -138,7 +149,8 @@ static void test_piece(void *argument, int piece) {
 static void schedule(struct culler *culler) {
     const struct batch *batch = culler->batch;
     size_t place = 0, piece_end = 0;
-    for (const struct draw *draw = batch->draws; draw < batch->draws + batch->count; draw++) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct draw *draw = batch->draws[i];
         size_t triangles =
             is_culled(culler->frame, draw) ? mesh_element_count(draw->item->mesh) : 0;
         for (size_t first = 0; first < triangles; first += PATCH_TRIANGLES) {
@@ -147,7 +159,7 @@ static void schedule(struct culler *culler) {
                 piece_end = place + TRIANGLES_A_PIECE;
             }
             culler->runs[culler->run_count++] =
-                (struct run){draw, first / PATCH_TRIANGLES, .place = place};
+                (struct run){i, first / PATCH_TRIANGLES, .place = place};
             culler->piece_starts[culler->piece_count] = culler->run_count;
             place += MIN(triangles - first, PATCH_TRIANGLES);
         }
@@ -158,10 +170,11 @@ static void schedule(struct culler *culler) {
 static void gather_survivors(const struct culler *culler, struct survivors *survivors) {
     struct span *last = NULL;
     for (const struct run *run = culler->runs; run < culler->runs + culler->run_count; run++) {
-        struct span span = {(size_t)(run->draw - culler->batch->draws), survivors->index_count,
-                            3 * (size_t)run->kept.count, run->kept.pixels};
+        struct span span = {run->draw, survivors->index_count, 3 * (size_t)run->kept.count,
+                            run->kept.pixels};
         memmove(culler->kept + span.first_index, culler->kept + 3 * run->place,
                 span.index_count * sizeof *culler->kept);
+        survivors->hidden_triangles += (size_t)run->kept.hidden_count;
         survivors->index_count += span.index_count;
         if (last && last->draw == span.draw && last->index_count < INDICES_A_SPAN &&
             last->pixels + span.pixels < PIXELS_A_SPAN) {
@@ -175,7 +188,8 @@ static void gather_survivors(const struct culler *culler, struct survivors *surv
 
 struct survivors cull_triangles(struct frame *frame, const struct batch *batch) {
     size_t triangles = 0, patches = 0;
-    for (const struct draw *draw = batch->draws; draw < batch->draws + batch->count; draw++) {
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct draw *draw = batch->draws[i];
         if (is_culled(frame, draw)) {
             triangles += mesh_element_count(draw->item->mesh);
             patches += mesh_patch_count(draw->item->mesh);

@@ -12,7 +12,12 @@ enum {
     DRAWS_A_BATCH = 4096,
 };
 
-enum { POINT_PIXELS = 2, MOST_INSTANCED_TRIANGLES = 32, DRAWS_TO_REGROUP = 256 };
+enum {
+    POINT_PIXELS = 2,
+    MOST_INSTANCED_TRIANGLES = 32,
+    DRAWS_TO_REGROUP = 256,
+    ITEMS_A_PIECE = 256
+};
 
 // Whether a box of the camera frame reaches into the part of the frustum over `area`. A point
 // reaches `margin` pixels from its place.
@@ -70,12 +75,27 @@ static struct alphas alphas_of(const struct frame *frame, const struct item *ite
     }
 }
 
+static void measure(const struct view *view, struct draw *draw) {
+    struct box b = draw->bounds;
+    draw->width = view->width;
+    draw->height = view->height;
+    if (!view->orthographic && b.min.z <= 0)
+        return;
+    // Its depth also stretches a box that lies off the axis.
+    double near = view->orthographic ? 1 : 1 / b.min.z, far = view->orthographic ? 1 : 1 / b.max.z;
+    draw->width = MIN(draw->width, 1 + view->fx * (MAX(b.max.x * near, b.max.x * far) -
+                                                   MIN(b.min.x * near, b.min.x * far)));
+    draw->height = MIN(draw->height, 1 + view->fy * (MAX(b.max.y * near, b.max.y * far) -
+                                                     MIN(b.min.y * near, b.min.y * far)));
+}
+
 static struct draw draw_of(const struct frame *frame, const struct item *item,
                            enum surfaces surfaces, unsigned features) {
     struct draw draw = {.item = item,
                         .to_camera = affine_multiply(&frame->from_world, &item->to_world),
                         .alphas = alphas_of(frame, item, surfaces)};
     draw.bounds = box_transform(item->mesh->bounds, &draw.to_camera);
+    measure(&frame->view, &draw);
     double determinant = affine_determinant(&item->to_world);
     draw.mirrored = determinant < 0;
     bool sealed = item->mesh->solid && determinant != 0 && surfaces != NEXT_LAYER &&
@@ -87,11 +107,12 @@ static struct draw draw_of(const struct frame *frame, const struct item *item,
     draw.is_instanced =
         mesh_element_count(item->mesh) <= MOST_INSTANCED_TRIANGLES &&
         variant_of(&draw, features | FEATURE_COLORS | FEATURE_EMISSION) & FEATURE_PLAIN;
+    draw.instance = instance_of(frame, &draw);
     return draw;
 }
 
 struct place {
-    double far_side;
+    double far_side, cost;
     const struct draw *draw;
 };
 
@@ -121,44 +142,86 @@ static void put_in_order(struct place *places, size_t count) {
     }
 }
 
+// Roughly how many microseconds llvmpipe takes over the triangles that culling might spare it.
+static double cost_of(const struct frame *frame, const struct draw *draw) {
+    double triangles = is_culled(frame, draw) ? (double)mesh_element_count(draw->item->mesh) : 0;
+    return 0.04 * MIN(triangles, draw->width * draw->height);
+}
+
+// Triangles behind what is drawn already can be culled too, but a look at the depth buffer means
+// waiting for GL. So a frame takes few looks, and only while they are of use.
+enum { MOST_LOOKS = 5, LEAST_HIDDEN_PERCENT = 12 };
+
+static double cost_between_looks(const struct frame *frame, const struct place *places,
+                                 size_t count) {
+    double total = 0, least = 2000 + 0.002 * frame->view.width * frame->view.height;
+    for (size_t i = 0; i < count; i++)
+        total += places[i].cost;
+    return total > 3 * least ? MAX(least, total / (MOST_LOOKS + 1)) : INFINITY;
+}
+
 static void draw_band(struct frame *frame, const struct place *places, size_t count,
-                      struct draw *room, struct rect band) {
+                      struct rect band) {
+    device_begin_turn(frame->context->device);
     glScissor(band.x, band.y, band.width, band.height);
-    struct batch batch = {room, 0, band};
+    const struct draw *draws[DRAWS_A_BATCH];
+    struct batch batch = {.draws = draws, .area = band};
     size_t triangles = 0;
+    double between_looks = cost_between_looks(frame, places, count), cost = 0;
+    bool is_look_due = false;
     for (size_t i = 0; i < count && frame_is_well(frame); i++) {
         const struct draw *draw = places[i].draw;
         if (may_show(&frame->view, draw->bounds, band, frame->magnification)) {
-            room[batch.count++] = *draw;
-            triangles += MAX(mesh_element_count(draw->item->mesh), draw->item->mesh->vertex_count);
+            draws[batch.count++] = draw;
+            triangles += mesh_element_count(draw->item->mesh);
+            cost += places[i].cost;
         }
-        bool is_full = triangles >= TRIANGLES_A_BATCH || batch.count == DRAWS_A_BATCH;
-        if (batch.count > 0 && (is_full || i == count - 1)) {
-            submit_batch(frame, &batch);
-            batch.count = triangles = 0;
+        bool is_full =
+            triangles >= TRIANGLES_A_BATCH || batch.count == DRAWS_A_BATCH || cost >= between_looks;
+        if (batch.count == 0 || !(is_full || i == count - 1))
+            continue;
+        bool looks = is_look_due && (is_full || cost > between_looks / 2);
+        if (looks) {
+            device_finish(frame->context->device);
+            frame_collect(frame, PLANE_window_depth);
+            batch.window_depth = frame->planes[PLANE_window_depth];
         }
+        double hidden_share = submit_batch(frame, &batch);
+        if (looks && 100 * hidden_share < LEAST_HIDDEN_PERCENT)
+            between_looks *= MOST_LOOKS;
+        is_look_due = cost >= between_looks;
+        cost = is_look_due ? 0 : cost;
+        batch.count = triangles = 0;
     }
 }
 
-void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features) {
-    const struct scene *scene = frame->scene;
-    const struct view *view = &frame->view;
-    struct draw *draws =
-        malloc((scene->item_count + MIN(scene->item_count, DRAWS_A_BATCH) + 1) * sizeof *draws);
-    struct place *places = malloc((scene->item_count + 1) * sizeof *places);
-    if (!frame_require(frame, draws && places, RENDER_OUT_OF_MEMORY)) {
-        free(draws);
-        free(places);
-        return;
-    }
-    size_t count = 0;
-    for (const struct item *item = scene->items; item < scene->items + scene->item_count; item++) {
-        draws[count] = draw_of(frame, item, surfaces, features);
-        places[count] = (struct place){draws[count].bounds.max.z, &draws[count]};
-        count += draws[count].alphas.least < draws[count].alphas.limit;
-    }
-    put_in_order(places, count);
+struct planning {
+    const struct frame *frame;
+    enum surfaces surfaces;
+    unsigned features;
+    struct draw *draws;
+    struct place *places;
+};
 
+static void plan_piece(void *argument, int piece) {
+    const struct planning *p = argument;
+    const struct scene *scene = p->frame->scene;
+    const struct view *view = &p->frame->view;
+    size_t first = (size_t)piece * ITEMS_A_PIECE;
+    for (size_t i = first; i < MIN(first + ITEMS_A_PIECE, scene->item_count); i++) {
+        struct draw *draw = &p->draws[i];
+        *draw = draw_of(p->frame, &scene->items[i], p->surfaces, p->features);
+        bool shows = draw->alphas.least < draw->alphas.limit &&
+                     may_show(view, draw->bounds, (struct rect){0, 0, view->width, view->height},
+                              p->frame->magnification);
+        p->places[i] =
+            (struct place){draw->bounds.max.z, cost_of(p->frame, draw), shows ? draw : NULL};
+    }
+}
+
+static void draw_places(struct frame *frame, const struct place *places, size_t count) {
+    const struct view *view = &frame->view;
+    device_begin_turn(frame->context->device);
     glBindVertexArray(frame->context->mesh_arrays);
     glPointSize((float)(POINT_PIXELS * frame->magnification));
     glLineWidth((float)frame->magnification);
@@ -169,8 +232,8 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
     for (int y = 0; y < view->height; y += rows) {
         if (y > 0)
             device_finish(frame->context->device); // lets another context in
-        struct rect band = {0, y, view->width, MIN(rows, view->height - y)};
-        draw_band(frame, places, count, draws + count, band);
+        draw_band(frame, places, count,
+                  (struct rect){0, y, view->width, MIN(rows, view->height - y)});
     }
     glDisable(GL_SCISSOR_TEST);
     glDisable(GL_DEPTH_TEST);
@@ -178,6 +241,21 @@ void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned feature
     glVertexArrayElementBuffer(frame->context->mesh_arrays, 0);
     glVertexArrayVertexBuffers(frame->context->mesh_arrays, 0, ATTRIBUTE_COUNT, NULL, NULL, NULL);
     glBindTextures(FIRST_MAP_UNIT, MAP_COUNT, NULL);
-    free(draws);
-    free(places);
+}
+
+void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features) {
+    size_t items = frame->scene->item_count, count = 0;
+    struct planning p = {frame, surfaces, features, malloc((items + 1) * sizeof *p.draws),
+                         malloc((items + 1) * sizeof *p.places)};
+    if (frame_require(frame, p.draws && p.places, RENDER_OUT_OF_MEMORY) &&
+        frame_parallel(frame, (int)howmany(items, ITEMS_A_PIECE), plan_piece, &p)) {
+        for (size_t i = 0; i < items; i++)
+            if (p.places[i].draw)
+                p.places[count++] = p.places[i];
+        put_in_order(p.places, count);
+        draw_places(frame, p.places, count);
+    }
+    device_begin_turn(frame->context->device);
+    free(p.draws);
+    free(p.places);
 }

@@ -37,11 +37,13 @@ struct alphas {
 struct draw {
     const struct item *item;
     struct affine to_camera;
-    struct box bounds; // in the camera frame
+    struct box bounds;    // in the camera frame
+    double width, height; // in pixels, at most
     struct alphas alphas;
     bool mirrored, hides_back_faces;
     bool is_instanced; // too small to be worth culling, and drawn with others of its mesh
     unsigned variant;
+    struct instance instance;
 };
 
 static inline bool are_instances(const struct draw *a, const struct draw *b) {
@@ -57,15 +59,17 @@ struct span {
 
 // Draws that go to GL together, on a part of the picture.
 struct batch {
-    const struct draw *draws;
+    const struct draw **draws;
     size_t count;
     struct rect area;
+    const float *window_depth; // of some of the draws before these, or NULL
 };
 
 void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features);
 
 // submit.c
-void submit_batch(struct frame *frame, const struct batch *batch);
+// Returns the share of its triangles that would have shown, were they not behind `window_depth`.
+double submit_batch(struct frame *frame, const struct batch *batch);
 
 // bind.c
 unsigned variant_of(const struct draw *draw, unsigned features);
@@ -74,16 +78,19 @@ struct instance instance_of(const struct frame *frame, const struct draw *draw);
 bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous);
 
 // cull.c
+static inline bool frame_culls(const struct frame *frame) {
+    return frame->context->device->is_cpu && !frame->uses_shaders;
+}
+
 static inline bool is_culled(const struct frame *frame, const struct draw *draw) {
-    return frame->context->device->is_cpu && !frame->uses_shaders && !draw->is_instanced &&
-           draw->item->mesh->topology == TRIANGLES;
+    return frame_culls(frame) && !draw->is_instanced && draw->item->mesh->topology == TRIANGLES;
 }
 
 // The triangles of a batch's culled draws that may show. The caller frees both arrays.
 struct survivors {
     uint32_t *indices;
     struct span *spans; // in order
-    size_t index_count, span_count;
+    size_t index_count, span_count, hidden_triangles;
 };
 
 struct survivors cull_triangles(struct frame *frame, const struct batch *batch);

@@ -33,18 +33,7 @@ static void keep_pace(struct submission *s, size_t indices, float pixels) {
 
 // The most pixels of one point, line or triangle. A GPU needs no pacing.
 static float most_pixels(const struct submission *s, const struct draw *draw) {
-    const struct view *view = &s->frame->view;
-    struct rect area = s->batch->area;
-    struct box b = draw->bounds;
-    double width = area.width, height = area.height, spread = view->orthographic ? 1 : b.min.z;
-    if (spread > 0) {
-        // Its depth also stretches a box that lies off the axis.
-        double far = view->orthographic ? 1 : b.max.z;
-        width = MIN(width, 1 + view->fx * (MAX(b.max.x / spread, b.max.x / far) -
-                                           MIN(b.min.x / spread, b.min.x / far)));
-        height = MIN(height, 1 + view->fy * (MAX(b.max.y / spread, b.max.y / far) -
-                                             MIN(b.min.y / spread, b.min.y / far)));
-    }
+    double width = draw->width, height = MIN(draw->height, s->batch->area.height);
     enum topology topology = draw->item->mesh->topology;
     return s->frame->uses_shaders  ? 0
            : topology == TRIANGLES ? (float)(width * height)
@@ -56,7 +45,7 @@ static void issue(struct submission *s, struct span span, size_t copies) {
     static const GLenum modes[] = {
         [POINTS] = GL_POINTS, [LINES] = GL_LINES, [TRIANGLES] = GL_TRIANGLES};
     struct context *context = s->frame->context;
-    const struct draw *draw = &s->batch->draws[span.draw];
+    const struct draw *draw = s->batch->draws[span.draw];
     struct mesh *mesh = draw->item->mesh;
     if (draw != s->bound && !bind_draw(s->frame, draw, s->bound))
         return;
@@ -81,14 +70,14 @@ static void issue(struct submission *s, struct span span, size_t copies) {
 // Draws the whole mesh of the draw at `first`, and of those after it that are alike. Returns how
 // many.
 static size_t issue_whole(struct submission *s, size_t first) {
-    const struct draw *draws = s->batch->draws;
-    const struct mesh *mesh = draws[first].item->mesh;
+    const struct draw **draws = s->batch->draws;
+    const struct mesh *mesh = draws[first]->item->mesh;
     float elements = (float)mesh_element_count(mesh);
     struct span span = {first, (size_t)(mesh->indices - (const uint32_t *)mesh->data),
-                        mesh->index_count, elements * most_pixels(s, &draws[first])};
+                        mesh->index_count, elements * most_pixels(s, draws[first])};
     size_t end = first + 1;
-    for (; end < s->batch->count && are_instances(&draws[first], &draws[end]); end++) {
-        float pixels = span.pixels + elements * most_pixels(s, &draws[end]);
+    for (; end < s->batch->count && are_instances(draws[first], draws[end]); end++) {
+        float pixels = span.pixels + elements * most_pixels(s, draws[end]);
         if (pixels > PIXELS_A_WAIT)
             break;
         span.pixels = pixels;
@@ -101,7 +90,7 @@ static void upload_instances(struct frame *frame, const struct batch *batch) {
     struct instance *instances = malloc(batch->count * sizeof *instances);
     if (frame_require(frame, instances, RENDER_OUT_OF_MEMORY)) {
         for (size_t i = 0; i < batch->count; i++)
-            instances[i] = instance_of(frame, &batch->draws[i]);
+            instances[i] = batch->draws[i]->instance;
         glNamedBufferData(frame->context->instance_buffer,
                           (GLsizeiptr)(batch->count * sizeof *instances), instances,
                           GL_STREAM_DRAW);
@@ -116,7 +105,7 @@ static bool has_room_for_driver(void) {
     return room != MAP_FAILED && munmap(room, DRIVER_BYTES) == 0;
 }
 
-void submit_batch(struct frame *frame, const struct batch *batch) {
+double submit_batch(struct frame *frame, const struct batch *batch) {
     struct survivors survivors = cull_triangles(frame, batch);
     device_begin_turn(frame->context->device);
     if (survivors.index_count > 0)
@@ -129,7 +118,7 @@ void submit_batch(struct frame *frame, const struct batch *batch) {
                   RENDER_OUT_OF_MEMORY);
     struct submission s = {frame, batch, .unfinished_pixels = frame->unfinished_pixels};
     for (size_t draw = 0, span = 0; draw < batch->count && frame_is_well(frame);) {
-        if (!is_culled(frame, &batch->draws[draw]))
+        if (!is_culled(frame, batch->draws[draw]))
             draw += issue_whole(&s, draw);
         else if (span < survivors.span_count && survivors.spans[span].draw == draw)
             issue(&s, survivors.spans[span++], 1);
@@ -140,4 +129,6 @@ void submit_batch(struct frame *frame, const struct batch *batch) {
     glFlush();
     frame->unfinished_pixels = s.unfinished_pixels;
     frame_require(frame, !deadline_has_passed(frame->deadline), RENDER_TIMED_OUT);
+    double hidden = 3 * (double)survivors.hidden_triangles;
+    return hidden / (hidden + (double)survivors.index_count + 1);
 }

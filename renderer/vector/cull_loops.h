@@ -93,57 +93,77 @@ KERNEL vfloat round_down(vfloat x) {
 // GL spends as long on one triangle as we do on hundreds of centres.
 enum { MOST_TRIED_CENTRES = 24, MOST_TRIED_SIZE = 64 };
 
-// Of the lanes in `tried`, those where no centre of the box lies within `slack` of the triangle.
-KERNEL vmask misses_all(const struct corners *c, vfloat area, float slack, vfloat left, vfloat top,
-                        vfloat right, vfloat bottom, vmask tried) {
+// The pixel centres within a triangle's box.
+struct centres {
+    vfloat left, top, right, bottom;
+};
+
+struct verdict {
+    vmask may_show, is_hidden; // the second, if it would show but for what is drawn already
+    vfloat pixels;
+};
+
+KERNEL vmask is_open(const struct triangle_test *test, vmask wanted, vfloat x, vfloat y) {
+    vint place = wanted & (to_int(y) * test->stride + to_int(x));
+    return both(wanted, bits_float(lanes_gather(test->window_depth, place)) <= test->nearest);
+}
+
+// Of the lanes in `tried`, finds those that come within the slack of no centre where they may show.
+KERNEL void try_centres(const struct triangle_test *test, const struct corners *c, vfloat area,
+                        struct centres box, vmask tried, struct verdict *verdict) {
     vfloat per_column[3], per_row[3], at_first[3], sign = pick(area < 0.0f, -1.0f, 1.0f);
     for (int i = 0; i < 3; i++) {
         per_column[i] = sign * (c->y[i] - c->y[(i + 1) % 3]);
         per_row[i] = sign * (c->x[(i + 1) % 3] - c->x[i]);
-        at_first[i] = per_column[i] * (left - c->x[i]) + per_row[i] * (top - c->y[i]) +
-                      (slack * (abs(per_column[i]) + abs(per_row[i])) + 1e-6f);
+        at_first[i] = per_column[i] * (box.left - c->x[i]) + per_row[i] * (box.top - c->y[i]) +
+                      (test->projection.slack * (abs(per_column[i]) + abs(per_row[i])) + 1e-6f);
     }
-    vfloat x = {0}, y = {0}, last_x = right - left, last_y = bottom - top;
-    vmask missed = tried;
-    for (int i = 0; i < MOST_TRIED_CENTRES && any_lane(tried); i++) {
+    vfloat x = {0}, y = {0}, last_x = box.right - box.left, last_y = box.bottom - box.top;
+    vmask missed = tried, covers = {0};
+    while (any_lane(tried)) {
         vfloat sides[3];
-        for (int side = 0; side < 3; side++)
-            sides[side] = per_column[side] * x + per_row[side] * y + at_first[side];
-        missed = both(missed, negate(both(tried, least(sides) >= 0.0f)));
+        for (int i = 0; i < 3; i++)
+            sides[i] = per_column[i] * x + per_row[i] * y + at_first[i];
+        vmask hits = both(tried, least(sides) >= 0.0f);
+        covers = either(covers, hits);
+        if (test->window_depth && any_lane(hits))
+            hits = is_open(test, hits, box.left + x, box.top + y);
+        missed = both(missed, negate(hits));
         y = pick(x < last_x, y, y + 1.0f);
         x = pick(x < last_x, x + 1.0f, 0.0f);
         tried = both(missed, y <= last_y);
     }
-    return missed;
+    verdict->may_show = both(verdict->may_show, negate(missed));
+    verdict->is_hidden = both(covers, missed);
 }
 
-KERNEL vmask may_be_visible(const struct triangle_test *test, const struct corners *c,
-                            vfloat *pixels) {
+KERNEL struct verdict judge(const struct triangle_test *test, const struct corners *c, vmask real) {
     vfloat min_x = least(c->x), max_x = greatest(c->x), min_y = least(c->y), max_y = greatest(c->y);
-    vmask in_doubt = both(max_x >= X_UNTRUSTED, min_x < X_BEHIND);
-
-    // The pixel centres within the triangle's box.
+    const struct pixel_range *all = &test->range;
     float slack = test->projection.slack;
-    vfloat left = -round_down(min(max(slack - min_x, -1e6f), -test->range.left));
-    vfloat top = -round_down(min(slack - min_y, -test->range.top));
-    vfloat right = round_down(min(max_x + slack, test->range.right));
-    vfloat bottom = round_down(min(max_y + slack, test->range.bottom));
-    vfloat centres = (right - left + 1.0f) * (bottom - top + 1.0f);
-    vmask visible = both(left <= right, top <= bottom);
-
+    struct centres box = {-round_down(min(max(slack - min_x, -1e6f), -all->left)),
+                          -round_down(min(slack - min_y, -all->top)),
+                          round_down(min(max_x + slack, all->right)),
+                          round_down(min(max_y + slack, all->bottom))};
     vfloat size = max_x - min_x + (max_y - min_y);
     vfloat area =
         (c->x[1] - c->x[0]) * (c->y[2] - c->y[0]) - (c->x[2] - c->x[0]) * (c->y[1] - c->y[0]);
-    visible = both(visible, area * test->visible_winding >= -2 * slack * (size + 4 * slack));
+    vmask may_face_us = area * test->visible_winding >= -2 * slack * (size + 4 * slack);
+    struct verdict verdict = {
+        .may_show =
+            both(both(real, may_face_us), both(box.left <= box.right, box.top <= box.bottom)),
+        .pixels = (box.right - box.left + 1.0f) * (box.bottom - box.top + 1.0f)};
 
-    // A triangle of several pixels' area is sure to cover a centre, or nearly.
-    vmask thin = both(both(centres <= (float)MOST_TRIED_CENTRES, size < (float)MOST_TRIED_SIZE),
-                      abs(area) < 4.0f);
-    visible = both(
-        visible, negate(misses_all(c, area, slack, left, top, right, bottom, both(visible, thin))));
-    const struct pixel_range *all = &test->range;
-    *pixels = pick(in_doubt, (all->right - all->left + 1) * (all->bottom - all->top + 1), centres);
-    return either(visible, in_doubt);
+    vmask tried = both(verdict.pixels <= (float)MOST_TRIED_CENTRES, size < (float)MOST_TRIED_SIZE);
+    if (!test->window_depth) // then two pixels' area nearly always holds a centre
+        tried = both(tried, abs(area) < 4.0f);
+    try_centres(test, c, area, box, both(verdict.may_show, tried), &verdict);
+
+    vmask in_doubt = both(real, both(max_x >= X_UNTRUSTED, min_x < X_BEHIND));
+    verdict.pixels =
+        pick(in_doubt, (all->right - all->left + 1) * (all->bottom - all->top + 1), verdict.pixels);
+    verdict.may_show = either(verdict.may_show, in_doubt);
+    return verdict;
 }
 
 KERNEL struct corners corners_of(const struct projected *projected, vint candidates) {
@@ -172,16 +192,15 @@ static struct kept_triangles keep_visible(const struct triangle_test *shared_tes
     }
     lanes_store(end, splat_int(0));
 
-    vfloat all_pixels = {0};
+    vfloat pixels = {0};
+    vint hidden = {0};
     for (const int32_t *next = candidates; next < end; next += LANES) {
-        vint some = lanes_load(next);
-        struct corners c = corners_of(projected, some);
-        vfloat pixels;
-        vmask visible =
-            both(lane_numbers() < (int)(end - next), may_be_visible(&test, &c, &pixels));
-        all_pixels += pick(visible, pixels, 0.0f);
+        struct corners c = corners_of(projected, lanes_load(next));
+        struct verdict verdict = judge(&test, &c, lane_numbers() < (int)(end - next));
+        pixels += pick(verdict.may_show, verdict.pixels, 0.0f);
+        hidden -= verdict.is_hidden;
         // The list's front, which is done with, takes the places of the survivors' indices.
-        for (unsigned set = lanes_set(visible); set; set &= set - 1) {
+        for (unsigned set = lanes_set(verdict.may_show); set; set &= set - 1) {
             uint32_t candidate = (uint32_t)next[__builtin_ctz(set)];
             *survivors_end =
                 3 * (patch->outlines[chosen[candidate >> MESHLET_SHIFT]].first_triangle +
@@ -190,10 +209,12 @@ static struct kept_triangles keep_visible(const struct triangle_test *shared_tes
         }
     }
 
-    struct kept_triangles result = {(int)(survivors_end - candidates), 0};
+    struct kept_triangles result = {.count = (int)(survivors_end - candidates)};
     for (int i = 0; i < result.count; i++, kept += 3)
         memcpy(kept, patch->indices + candidates[i], 3 * sizeof *kept);
-    for (int i = 0; i < LANES; i++)
-        result.pixels += all_pixels[i];
+    for (int i = 0; i < LANES; i++) {
+        result.pixels += pixels[i];
+        result.hidden_count += hidden[i];
+    }
     return result;
 }

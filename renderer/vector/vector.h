@@ -38,12 +38,15 @@ struct pixel_range {
 struct triangle_test {
     struct projection projection;
     struct pixel_range range;
-    float visible_winding; // the sign of a visible triangle's area, or 0 for either
+    float visible_winding;     // the sign of a visible triangle's area, or 0 for either
+    const float *window_depth; // of what is drawn already, or NULL
+    int stride;
+    float nearest; // no triangle's window depth is greater
 };
 
 struct kept_triangles {
-    int count;
-    float pixels; // in all their boxes
+    int count, hidden_count; // the second are dropped for their depth alone
+    float pixels;            // in all their boxes
 };
 
 struct vector_code {
