@@ -81,6 +81,16 @@ char *arena_format(struct arena *arena, const char *format, ...) {
     return arena_hold(arena, length < 0 ? NULL : text, free);
 }
 
+void arena_adopt(struct arena *arena, struct arena *from) {
+    struct holding **end = &from->holdings;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->holdings;
+    arena->holdings = from->holdings;
+    arena->bytes += from->bytes;
+    *from = (struct arena){.error = from->error};
+}
+
 void arena_free(struct arena *arena) {
     while (arena->holdings) {
         struct holding *holding = arena->holdings;

@@ -25,4 +25,6 @@ PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
 // Returns `thing` and releases it with the arena. A NULL thing counts as memory running out.
 void *arena_hold(struct arena *arena, void *thing, void (*release)(void *thing));
 cJSON *arena_hold_json(struct arena *arena, cJSON *json);
+// Moves all that `from` holds into the arena.
+void arena_adopt(struct arena *arena, struct arena *from);
 void arena_free(struct arena *arena);

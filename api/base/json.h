@@ -1,12 +1,12 @@
-// JSON from users. cJSON parses it, after one scan that bounds its size and sets aside long base64.
+// JSON from users, and for them.
 #pragma once
 
 #include "api/base/work.h"
 
 struct json {
     cJSON *root;
-    struct bytes *set_aside;
-    size_t set_aside_count;
+    struct aside *asides;
+    size_t aside_count;
 };
 
 // The tree belongs to the work's arena, and points into `text`.

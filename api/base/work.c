@@ -46,6 +46,35 @@ bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task
            check_render_status(&work->error, in_time ? RENDER_OK : RENDER_TIMED_OUT);
 }
 
+struct shares {
+    struct work *work;
+    work_share *task;
+    void *argument;
+    pthread_mutex_t lock;
+};
+
+static bool run_share(void *argument, size_t index, struct error *error) {
+    struct shares *shares = argument;
+    struct work own;
+    work_begin(&own, shares->work->renderer, shares->work->limits);
+    bool succeeded = shares->task(shares->argument, index, &own);
+    *error = own.error;
+    pthread_mutex_lock(&shares->lock);
+    arena_adopt(&shares->work->arena, &own.arena);
+    pthread_mutex_unlock(&shares->lock);
+    return succeeded;
+}
+
+bool work_in_shares(struct work *work, size_t count, work_share *task, void *argument) {
+    if (count > 1 && work->renderer->pool) // the config is read before there is one
+        return work_parallel(work, work->renderer->pool, count, run_share,
+                             &(struct shares){work, task, argument, PTHREAD_MUTEX_INITIALIZER});
+    for (size_t i = 0; i < count; i++)
+        if (!task(argument, i, work))
+            return false;
+    return true;
+}
+
 bool check_triangles(struct work *work, size_t count) {
     return count <= (size_t)work->limits->triangles ||
            fail(&work->error, TOO_LARGE,

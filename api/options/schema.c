@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_KEYS = 64 };
+enum { MOST_KEYS = 64, ITEMS_A_SHARE = 256 };
 
 static void fill(double *numbers, int count, double value) {
     for (int i = 0; i < count; i++)
@@ -200,6 +200,28 @@ static bool check_object(struct work *work, const cJSON *value) {
                                             "expected an object, not %s", json_type_name(value));
 }
 
+struct list_reader {
+    const struct schema *schema;
+    struct list list;
+};
+
+static const cJSON **source_of(const struct list_reader *reader, size_t index) {
+    return (const cJSON **)((char *)reader->list.items + index * reader->schema->size);
+}
+
+static bool read_items(void *argument, size_t share, struct work *work) {
+    const struct list_reader *reader = argument;
+    const cJSON *item = *source_of(reader, share * ITEMS_A_SHARE);
+    for (size_t i = 0; i < ITEMS_A_SHARE && item; i++, item = item->next) {
+        const cJSON **target = source_of(reader, share * ITEMS_A_SHARE + i);
+        schema_set_defaults(reader->schema, target);
+        *target = item;
+        if (!schema_read(work, reader->schema, item, target))
+            return false;
+    }
+    return true;
+}
+
 static const cJSON *read_list(struct work *work, const struct field *field, const cJSON *value,
                               struct list *list) {
     bool fits = field->kind == KIND_LIST ? cJSON_IsArray(value) : cJSON_IsObject(value);
@@ -212,14 +234,14 @@ static const cJSON *read_list(struct work *work, const struct field *field, cons
             return NULL;
     *list =
         (struct list){arena_array(&work->arena, (size_t)count, field->schema->size), (size_t)count};
-    char *target = list->items;
-    for (const cJSON *item = value->child; item && target; item = item->next) {
-        schema_set_defaults(field->schema, target);
-        *(const cJSON **)target = item;
-        if (!schema_read(work, field->schema, item, target))
-            break;
-        target += field->schema->size;
-    }
+    if (!list->items)
+        return NULL;
+    struct list_reader reader = {field->schema, *list};
+    size_t index = 0;
+    for (const cJSON *item = value->child; item; item = item->next, index++)
+        if (index % ITEMS_A_SHARE == 0)
+            *source_of(&reader, index) = item;
+    work_in_shares(work, howmany(list->count, ITEMS_A_SHARE), read_items, &reader);
     return NULL;
 }
 

@@ -7,10 +7,14 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-static inline double seconds_now(void) {
+static inline double seconds_on(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double seconds_now(void) {
+    return seconds_on(CLOCK_MONOTONIC);
 }
 
 // Defines `name` as the NUL-terminated text of a file of this tree.

@@ -9,6 +9,7 @@ struct deadline {
     _Atomic double at; // see seconds_now
 };
 
+// It is asked for every object, so it reads a quicker clock, which lags by milliseconds.
 static inline bool deadline_has_passed(const struct deadline *deadline) {
-    return seconds_now() > deadline->at;
+    return seconds_on(CLOCK_MONOTONIC_COARSE) > deadline->at;
 }
