@@ -3,6 +3,7 @@
 #include "renderer/base/common.h"
 
 #include <epoxy/gl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +14,28 @@ struct discarded {
     struct device_name made;
 };
 
+enum { MOST_YIELDS = 200 };
+
 static _Thread_local bool has_turn;
 
 void device_begin_turn(struct device *device) {
-    if (device->takes_turns && !has_turn)
-        pthread_mutex_lock(&device->turn);
-    has_turn = device->takes_turns;
+    if (!device->takes_turns || has_turn)
+        return;
+    device->waiting++;
+    pthread_mutex_lock(&device->turn);
+    device->waiting--;
+    has_turn = true;
+}
+
+void device_begin_long_turn(struct device *device) {
+    if (!device->takes_turns || (has_turn && device->waiting == 0))
+        return;
+    device_end_turn(device);
+    // A mutex lets whoever has just left it back in first.
+    for (int i = 0; i < MOST_YIELDS && device->waiting > 0; i++)
+        sched_yield();
+    pthread_mutex_lock(&device->turn);
+    has_turn = true;
 }
 
 void device_end_turn(struct device *device) {

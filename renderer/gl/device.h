@@ -17,6 +17,7 @@ struct device {
     bool is_cpu, reports_resets, takes_turns;
     pthread_mutex_t lock;   // for uploads, and for the share group
     pthread_mutex_t turn;   // see device_begin_turn
+    atomic_int waiting;     // for a short turn
     atomic_uint generation; // counts the share groups that were lost
     _Atomic(struct discarded *) discarded;
 };
@@ -29,6 +30,8 @@ void device_close(struct device *device);
 // then crashes. There, only the thread whose turn it is may draw, bind, read back or delete.
 // Elsewhere these do nothing, as they do when called twice.
 void device_begin_turn(struct device *device);
+// For many draws, each of which calls it. Those who want a short turn go first.
+void device_begin_long_turn(struct device *device);
 void device_end_turn(struct device *device);
 // Like glFinish, and lets others have their turns meanwhile.
 void device_finish(struct device *device);

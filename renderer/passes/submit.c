@@ -47,6 +47,7 @@ static void issue(struct submission *s, struct span span, size_t copies) {
     struct context *context = s->frame->context;
     const struct draw *draw = s->batch->draws[span.draw];
     struct mesh *mesh = draw->item->mesh;
+    device_begin_long_turn(context->device);
     if (draw != s->bound && !bind_draw(s->frame, draw, s->bound))
         return;
     s->bound = draw;
@@ -107,7 +108,7 @@ static bool has_room_for_driver(void) {
 
 double submit_batch(struct frame *frame, const struct batch *batch) {
     struct survivors survivors = cull_triangles(frame, batch);
-    device_begin_turn(frame->context->device);
+    device_begin_long_turn(frame->context->device);
     if (survivors.index_count > 0)
         glNamedBufferData(frame->context->index_buffer,
                           (GLsizeiptr)(survivors.index_count * sizeof *survivors.indices),
