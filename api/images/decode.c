@@ -1,5 +1,6 @@
 #include "api/images/decode.h"
 
+#include <endian.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,10 +53,20 @@ static void on_png_warning(png_structp png, png_const_charp message) {
     (void)message;
 }
 
+// From the last pixel back, in place. libpng moves each byte alone, which takes four times as long.
+static void add_alpha(uint8_t *row, size_t width) {
+    for (size_t x = width; x-- > 0;) {
+        uint32_t pixel;
+        memcpy(&pixel, row + 3 * x, sizeof pixel);
+        memcpy(row + 4 * x, &(uint32_t){pixel | htole32(0xff000000)}, sizeof pixel);
+    }
+}
+
 static void read_png(struct decoding *d, png_structp png, png_infop info) {
     png_set_read_fn(png, d, read_png_bytes);
     // glTF ignores colour profiles, and skipping them also skips compressed text.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); // each chunk has a checksum already
     png_read_info(png, info);
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!allocate_texture(d, width, height))
@@ -69,13 +80,16 @@ static void read_png(struct decoding *d, png_structp png, png_infop info) {
         png_set_expand(png);
         png_set_scale_16(png);
         png_set_gray_to_rgb(png);
-        png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
     }
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)
-        for (size_t y = 0; y < height; y++)
-            png_read_row(png, d->texture->rgba + 4 * width * y, NULL);
+        for (size_t y = 0; y < height; y++) {
+            uint8_t *row = d->texture->rgba + 4 * width * y;
+            png_read_row(png, row, NULL);
+            if (pass == passes - 1 && png_get_rowbytes(png, info) == 3 * width)
+                add_alpha(row, width);
+        }
 }
 
 static void decode_png(struct decoding *d) {
