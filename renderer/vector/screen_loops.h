@@ -96,6 +96,23 @@ KERNEL void note_special(struct special_pixels *pixels, Pixel at, vmask special,
 #define DEFINE_LOOP(kernel, plane, kind) kind(kernel, PLANE_##plane)
 SCREEN_PASSES(DEFINE_LOOP)
 
+// Whether a pixel's light depends on nothing but its normal, its colour and its AO.
+static bool is_lit_alike_everywhere(void) {
+    bool is_alike = u.model == MODEL_DRAKE_PHONG && u.has_one_finish && !u.has_emission &&
+                    !u.has_shading_normal;
+    for (int row = 0; row < u.light_count * LIGHT_FLOATS; row += LIGHT_FLOATS)
+        is_alike &= table[row + LIGHT_IS_LOCAL] == 0 && table[row + LIGHT_SHADOW] == NO_SHADOW;
+    return is_alike;
+}
+
+KERNEL vmask differs_from_left(Pixel at) {
+    Pixel left = {at.x - LANES, at.y};
+    vmask differs = ((load_float(depth, at) < NOTHING) ^ (load_float(depth, left) < NOTHING)) |
+                    (load_int(normal, at) != load_int(normal, left)) |
+                    (load_int(base_color, at) != load_int(base_color, left));
+    return u.has_ao ? differs | (load_int(ao, at) != load_int(ao, left)) : differs;
+}
+
 // The common looks get loops of their own: X(name, model, mix mode, whether it has ambient light).
 // Storing the values that the uniforms have already lets the compiler drop every other case.
 #define COMMON_LOOKS(X)                                                                            \
@@ -107,8 +124,13 @@ SCREEN_PASSES(DEFINE_LOOP)
     static void shade_##name##_loop(int first_row, int end_row) {                                  \
         u.model = (its_model), u.mix_mode = (its_mix_mode), u.has_ambient = (its_ambient);         \
         u.background_kind = BACKGROUND_COLOR, u.ambient_lookup = ALONG_NORMAL, u.has_ground = 0;   \
-        EACH_PIXEL (at)                                                                            \
-            STORE(planes[PLANE_shaded], at, shade(at));                                            \
+        bool repeats = is_lit_alike_everywhere(); /* along floors and walls */                     \
+        vint pixels = {0};                                                                         \
+        EACH_PIXEL (at) {                                                                          \
+            if (!repeats || at.x == 0 || any_lane(differs_from_left(at)))                          \
+                pixels = shade(at);                                                                \
+            STORE(planes[PLANE_shaded], at, pixels);                                               \
+        }                                                                                          \
     }
 COMMON_LOOKS(DEFINE_LOOK)
 
