@@ -15,7 +15,8 @@ LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) $(EMBREE) -lmeshoptimizer -ldra
 SOURCES = $(shell find renderer api -name '*.c')
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/api/import/draco.o
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o $(BUILD)/renderer/vector/vector-avx512.o
+OBJECTS += $(BUILD)/renderer/vector/vector-avx2.o $(BUILD)/renderer/vector/vector-avx512.o \
+           $(BUILD)/api/compare/flip_tile-avx2.o
 endif
 SERVER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(shell find server -name '*.c'))
 
@@ -44,10 +45,11 @@ $(BUILD)/%-avx512.o: %.c Makefile
 $(BUILD)/api/import/child.o: OWN_FLAGS += $(ASSIMP_FLAGS)
 $(BUILD)/renderer/gl/program.o: $(wildcard shaders/*)
 $(BUILD)/api/output/openapi.o: api/routes.json
+$(BUILD)/server/check/report.o: server/check/report.css server/check/report.js
 
 # ---- Using it
 
-.PHONY: demo run test test-sanitized test-threads test-python test-drake bench lint format docs clean
+.PHONY: demo run test test-sanitized test-threads test-python test-drake bench drift lint format docs clean
 
 # The targets below build in a second make, which sees the compiler that they may have installed.
 BUILD_NOW = $(MAKE) --no-print-directory -s -j$(JOBS)
@@ -107,7 +109,7 @@ $(VENV)/installed: tests/python/requirements.txt tests/bench/requirements.txt
 	$(VENV)/bin/pip install --quiet $(addprefix -r ,$^)
 	@touch $@
 
-test-python test-drake bench: $(VENV)/installed ready
+test-python test-drake bench drift: $(VENV)/installed ready
 
 .PHONY: ready pictures
 ready:
@@ -124,6 +126,9 @@ test-drake:
 
 bench:
 	$(IN_VENV) tests/bench/main.py $(FLAGS)
+
+drift:
+	$(IN_VENV) tests/bench/drift.py
 
 # ---- Upkeep
 

@@ -5,7 +5,7 @@ import json
 import re
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -27,8 +27,12 @@ def json_upload(document: Mapping[str, Any]) -> Upload:
 
 
 def multipart_upload(scene: bytes, side_files: Mapping[str, bytes]) -> Upload:
-    parts = [('name="scene"', scene)]
-    parts += [(f'name="{name}"; filename="{name}"', data) for name, data in side_files.items()]
+    parts = [(f'name="{name}"; filename="{name}"', data) for name, data in side_files.items()]
+    return form_upload([('name="scene"', scene), *parts])
+
+
+def form_upload(parts: Sequence[tuple[str, bytes]]) -> Upload:
+    """Each part is the parameters of its Content-Disposition, and its content."""
     pieces = []
     for names, data in parts:
         head = f"--{BOUNDARY}\r\nContent-Disposition: form-data; {names}\r\n\r\n"

@@ -6,6 +6,7 @@ starts that file afresh. The word `report` prints it, and `publish` writes it in
 """
 
 import argparse
+import hashlib
 import importlib
 import signal
 import sys
@@ -42,7 +43,7 @@ def read_arguments() -> argparse.Namespace:
     add("--only-ours", action="store_true", help="for profiling: no peers, and nothing is kept")
     add("--url", help="with --only-ours, a server that is already running")
     add("--model", type=Path, action="append", default=[], help="a further model for the table")
-    add("--seed", type=int, default=1, help="chooses two models of the corpus")
+    add("--seed", type=int, default=2, help="chooses two models of the corpus")
     add("--pictures", type=Path, metavar="FOLDER", help="keep each side's pictures")
     args = parser.parse_intermixed_args()
     if args.loop is not None and args.loop <= 0:
@@ -77,8 +78,9 @@ def measure(args: argparse.Namespace, results: Results) -> str | None:
     is_kept = not (args.only_ours or args.list or suites == ["stress"])
     if is_kept:
         setting = describe_setting()
-        if not args.words or setting != results.setting:
-            results.setting, results.rows = setting, {}
+        program = hashlib.sha256(PROGRAM.read_bytes()).hexdigest()
+        if not args.words or (setting, program) != (results.setting, results.program):
+            results.setting, results.program, results.rows = setting, program, {}
         print(f"{setting}\nTimes are: median (99th percentile; frames).\n", flush=True)
     plan = Plan(
         words=[word for word in args.words if word not in SUITES],

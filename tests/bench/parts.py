@@ -9,6 +9,10 @@ from shot import Point
 
 SUN_DIRECTION = (0.4, 0.5, -1.0)
 
+PRIMITIVES, TABLETOP = "three primitives", "tabletop"
+DENSE, MANY, HEAP = "2M triangles", "5,000 objects", "heap"
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -28,9 +32,9 @@ class Part:
     moves: bool = False
 
     def position_at(self, frame: int) -> Point:
-        """Where it is in a job with moving poses."""
+        """Where it is in a job with moving poses. They never repeat, so no shadow map is reused."""
         x, y, z = self.position
-        return x, y, z + 0.002 * (frame % 29) * self.moves
+        return x, y, z + 0.05 * (frame * GOLDEN_RATIO % 1) * self.moves
 
 
 Scene = Sequence[Part]

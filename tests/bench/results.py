@@ -66,9 +66,11 @@ class Results:
         self.file = file
         # The hardware and the versions, as a sentence.
         self.setting: str = saved.get("setting", "")
+        self.program: str = saved.get("program", "")  # Its hash.
         self.rows = {(row.table, row.case): row for row in map(row_from, saved.get("rows", []))}
 
     def add(self, row: Row) -> None:
         self.rows[row.table, row.case] = row
         rows = [asdict(row) for row in self.rows.values()]
-        self.file.write_text(json.dumps({"setting": self.setting, "rows": rows}, indent=1))
+        saved = {"setting": self.setting, "program": self.program, "rows": rows}
+        self.file.write_text(json.dumps(saved, indent=1))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
-from parts import Model, Part, Scene
+from parts import DENSE, HEAP, MANY, PRIMITIVES, TABLETOP, Model, Part, Scene
 from running import CORPUS
 from shot import Point
 from trimesh import creation
@@ -98,6 +98,20 @@ def many_objects(count: int = 5000) -> Scene:
 
 
 @cache
+def heap(count: int = 300) -> Scene:
+    """Round parts that hide each other, as in a bin."""
+    chance = np.random.default_rng(7)
+    meshes = [
+        creation.icosphere(4, 0.05),
+        creation.torus(0.05, 0.02, 80, 40),
+        creation.capsule(0.08, 0.035, [36, 36]),
+    ]
+    models = [model_of(meshes[number % 3], hue(number)) for number in range(9)]
+    places = chance.uniform([-0.6, -0.4, 0.05], [0.6, 0.4, 0.3], (count, 3)).round(4).tolist()
+    return furniture() + [Part(models[i % 9], tuple(place)) for i, place in enumerate(places)]
+
+
+@cache
 def model_on_table(file: Path) -> Scene:
     """A model's triangles in plain colours, a metre across. A glTF is Y-up, and the rest Z-up."""
     shapes = trimesh.load_scene(file, skip_materials=True).dump()
@@ -131,13 +145,12 @@ def untuned_models(seed: int) -> list[Path]:
     return random.Random(seed).sample(files, min(UNTUNED_MODELS, len(files)))
 
 
-PRIMITIVES, TABLETOP = "three primitives", "tabletop"
-DENSE, MANY = "2M triangles", "5,000 objects"
 BUILDERS: dict[str, Callable[[], Scene]] = {
     PRIMITIVES: three_primitives,
     TABLETOP: tabletop,
     DENSE: dense_model,
     MANY: many_objects,
+    HEAP: heap,
 }
 
 

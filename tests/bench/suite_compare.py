@@ -15,7 +15,7 @@ from pathlib import Path
 
 import regression_suite
 import scenes
-from lean_client import BOUNDARY, Client
+from lean_client import Client, form_upload
 from parts import Job
 from PIL import Image
 from plan import Entrant, Plan
@@ -44,11 +44,8 @@ def write_pair(folder: Path, size: tuple[int, int]) -> list[Path]:
 
 
 def posting(files: list[Path], _: Client) -> Ask:
-    body = b""
-    for part, path in zip(("expected", "actual"), files, strict=True):
-        head = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="{part}"\r\n\r\n'
-        body += head.encode() + path.read_bytes() + b"\r\n"
-    upload = f"multipart/form-data; boundary={BOUNDARY}", body + f"--{BOUNDARY}--\r\n".encode()
+    expected, actual = (file.read_bytes() for file in files)
+    upload = form_upload([('name="expected"', expected), ('name="actual"', actual)])
     return lambda client, _: client.post("/v1/compare", upload)
 
 

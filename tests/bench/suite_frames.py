@@ -9,7 +9,7 @@ import works as w
 from parts import Job
 from plan import Entrant, Plan
 from results import Case
-from scenes import DENSE, MANY, PRIMITIVES, TABLETOP, name_of
+from scenes import DENSE, HEAP, MANY, PRIMITIVES, TABLETOP, name_of
 from shot import HD, SMALL, UHD, VGA, Shot
 from sides import served
 
@@ -32,6 +32,7 @@ def matrix(models: Sequence[Path]) -> Iterator[Line]:
     yield TABLETOP, HD, (w.ENVIRONMENT, w.ALL_BUFFERS, w.DEPTH), w.ASSETS, 1
     yield TABLETOP, UHD, (w.SSAO, w.NO_AO), w.GLB, 1
     yield DENSE, VGA, (w.SSAO, w.NO_AO), w.ASSETS, 1
+    yield HEAP, VGA, (w.SSAO, w.NO_AO), w.GLB, 1
     for interface in w.GLB, w.ASSETS, w.SHAPES:
         yield MANY, VGA, (w.SSAO, w.NO_AO), interface, 1
     yield MANY, VGA, (w.DEFAULT_LOOK,), w.GLB, 1

@@ -91,15 +91,24 @@ def race_bake(plan: Plan) -> None:
         texture = {"bake.size": BAKED.size[0], "bake.format": "png"}
         return client.post("/v1/bake", glb_upload(glb), texture | options)
 
-    def judge(_: Case) -> dict[str, float]:
+    def judge(case: Case) -> dict[str, float]:
         with started(quiet=True) as server, Client(server.url) as client:
-            ours, truth = (levels(bake(look, client).body) for look in ({}, rays(TRUE_RAYS)))
+            ours, truth = (
+                levels(bake(each, client).body) for each in (looks[case], rays(TRUE_RAYS))
+            )
         return {"Our error": rms(ours - truth), "Its error": rms(cycles.picture - truth)}
 
-    ours = partial(served, plan, lambda _: partial(bake, {}))
-    plan.race(
-        TABLE, {Case("hills", BAKED.name, "bake", "GLB"): ours}, {"Cycles": cycles.running}, judge
-    )
+    def prepare(options: Options, _: Client) -> Ask:
+        return partial(bake, options)
+
+    looks = {
+        Case("hills", BAKED.name, name, "GLB"): rays(RAYS, blur)
+        for name, blur in (("bake", True), ("bake, no blur", False))
+    }
+    ours: dict[Case, Entrant] = {
+        case: partial(served, plan, partial(prepare, look)) for case, look in looks.items()
+    }
+    plan.race(TABLE, ours, {"Cycles": cycles.running}, judge)
 
 
 def measure_agreement(plan: Plan) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from parts import DENSE, MANY, PRIMITIVES, TABLETOP
 from results import Case, Row
 
 SIZES = ("640x480", "1920x1080")
@@ -41,9 +42,7 @@ def beyond_render(row: Row) -> float:
 
 def any_model(work: str) -> Callable[[Case], bool]:
     return lambda case: (
-        (case.work, case.interface) == (work, "GLB")
-        and case.size in SIZES
-        and case.scene != "5,000 objects"
+        (case.work, case.interface) == (work, "GLB") and case.size in SIZES and case.scene != MANY
     )
 
 
@@ -52,7 +51,7 @@ def having(**wanted: str | int) -> Callable[[Case], bool]:
 
 
 def is_many_objects(case: Case) -> bool:
-    return case.scene == "5,000 objects" and case.work != "first upload"
+    return case.scene == MANY and case.work != "first upload"
 
 
 TARGETS = (
@@ -70,13 +69,13 @@ TARGETS = (
     Target("No AO, beside VTK", any_model("no AO"), beside("VTK"), 2.5),
     Target(
         "Frames a second on the tabletop, beside MuJoCo",
-        having(scene="tabletop", clients=2),
+        having(scene=TABLETOP, clients=2),
         beside("MuJoCo"),
         1.5,
     ),
     Target(
         "Frames a second on 2M triangles, beside MuJoCo",
-        having(scene="2M triangles", clients=2),
+        having(scene=DENSE, clients=2),
         beside("MuJoCo"),
         3,
     ),
@@ -89,7 +88,7 @@ TARGETS = (
     Target("5,000 objects, beside VTK", is_many_objects, beside("VTK"), 5),
     Target(
         "A small frame, beyond its render",
-        having(scene="three primitives", size="128x128", clients=1),
+        having(scene=PRIMITIVES, size="128x128", clients=1),
         beyond_render,
         1,
         unit=" ms",
