@@ -64,6 +64,13 @@ Test(errors, faults_in_scene_json_are_named_with_their_place) {
     cr_expect_lt(summarise(render("ao.png", still_life())).min, 128, "the next request works");
 }
 
+Test(errors, the_first_fault_of_a_long_list_is_named) {
+    const char *boxes = repeated("{'shape': 'box'}", 2999);
+    expect_error(post("/v1/render", text("{'objects': [%s, {'shape': 'cube'}, %s, {'colour': 1}]}",
+                                         boxes, boxes)),
+                 400, "bad_value", "objects[2999].shape", "box");
+}
+
 Test(errors, faults_in_the_query_are_named) {
     static const struct fault faults[] = {
         {"ssao.radious=1", "unknown_key", "ssao.radious", "\"radius\""},

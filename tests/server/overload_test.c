@@ -26,6 +26,7 @@ Test(overload, stalled_and_trickling_clients_time_out_and_block_no_one) {
     start_server("--workers 1 --idle-timeout 1 --max-inflight-mb 512");
     int stalled = begin_post(SMALL, 512 << 20), trickling = begin_post(SMALL, 100000),
         in_headers = send_raw("POST /v1/render HTTP/1.1\r\nX-Slow: "), silent = send_raw("");
+    int of_drake = begin_post("/render", 1000);
     send_more(stalled, spaces(1 << 20));
     json_of(post(SMALL, "{}"));
     while (!has_answer(trickling, 50) || !has_answer(in_headers, 50)) {
@@ -35,7 +36,8 @@ Test(overload, stalled_and_trickling_clients_time_out_and_block_no_one) {
     expect_error(read_raw(stalled), 408, "slow_upload", NULL, "--idle-timeout");
     expect_error(read_raw(trickling), 408, "slow_upload", NULL, NULL);
     cr_expect(read_raw(in_headers).status == 0 && read_raw(silent).status == 0);
-    AWAIT(metric("overcast_errors_total{code='slow_upload'}") == 2);
+    cr_expect(strstr(read_raw(of_drake).body.bytes, "\"code\":408"));
+    AWAIT(metric("overcast_errors_total{code='slow_upload'}") == 3);
     AWAIT(metric("overcast_inflight_bytes") == 0);
 }
 

@@ -2,6 +2,8 @@
 
 #include "tests/support/scenes.h"
 
+#include <stdlib.h>
+
 PLAIN_SUITE(targets);
 
 static const cJSON *reply_from(struct server target, const char *query, const char *scene) {
@@ -26,14 +28,17 @@ Test(targets, shaders_and_vector_code_give_the_same_picture) {
         "ao=raytraced&composite=screen",
         text("environment.asset=%s&background=environment", sky),
         "shading=drake&exposure=1.5&force_to_pbr=true",
+        "shading=drake&camera.azimuth_deg=-20", // with no glass, which has loops of its own
+        "shading=drake&camera.azimuth_deg=20&ao=off",
         "camera.ortho_height=2&composite=multiply&ssao.intensity_shift=-0.1",
         "camera.distortion=-0.2,0,0,0&depth.noise=0,0.01,0",
         "lights=%5B%7B%22type%22:%22spot%22,%22position%22:%5B0,0,2%5D,%22intensity%22:4%7D%5D"};
     static const char *const buffers[] = {"images.color", "images.ao", "images.depth",
                                           "images.label", "images.normal"};
     cr_assert_str_eq(text_at(json_of(get("/v1/info")), "device.kernels"), "portable");
-    const char *scene = replace(still_life(), "#5b93d6", "#5b93d680");
+    const char *with_glass = replace(still_life(), "#5b93d6", "#5b93d680");
     for (int q = 0; q < LENGTH(queries); q++) {
+        const char *scene = strstr(queries[q], "drake&camera") ? still_life() : with_glass;
         const char *query = text("outputs=color,ao,depth,label,normal&%s", queries[q]);
         const cJSON *a = reply_from(shaders, query, scene), *b = reply_from(vector, query, scene),
                     *c = reply_from(portable, query, scene), *d = reply_from(avx2, query, scene);
@@ -45,6 +50,15 @@ Test(targets, shaders_and_vector_code_give_the_same_picture) {
                       "%s of %s", buffers[i], queries[q]);
         }
     }
+}
+
+static void expect_same_surfaces(struct server whole, struct server culled, const char *query,
+                                 const char *scene) {
+    query = text("outputs=label,depth.npy&%s", query);
+    const cJSON *a = reply_from(whole, query, scene), *b = reply_from(culled, query, scene);
+    cr_expect_lt(count_equal(image_in(a, "images.label"), 0), 70000);
+    cr_expect_eq(share_within(image_in(a, "images.label"), image_in(b, "images.label"), 0), 1);
+    cr_expect_eq(share_within(image_in(a, "images.depth"), image_in(b, "images.depth"), 0), 1);
 }
 
 Test(targets, culling_changes_no_pixel) {
@@ -63,14 +77,44 @@ Test(targets, culling_changes_no_pixel) {
                      random_between(0.01, 2), i % 5 ? "true" : "false");
         const char *scene = text("{'camera': {" AT_ORIGIN ", 'near': 0.3 %s}, 'objects': [%s]}",
                                  trial % 4 == 3 ? ", 'ortho_height': 5" : "", objects);
-        const cJSON *a = reply_from(whole, "outputs=label,depth.npy", scene),
-                    *b = reply_from(culled, "outputs=label,depth.npy", scene);
-        cr_expect_lt(count_equal(image_in(a, "images.label"), 0), 70000);
-        cr_expect_eq(share_within(image_in(a, "images.label"), image_in(b, "images.label"), 0), 1,
-                     "trial %d", trial);
-        cr_expect_eq(share_within(image_in(a, "images.depth"), image_in(b, "images.depth"), 0), 1,
-                     "trial %d", trial);
+        expect_same_surfaces(whole, culled, "", scene);
     }
+}
+
+// Enough for GL to be asked what it has drawn, so that hidden triangles are culled too.
+Test(targets, culling_changes_no_pixel_of_a_heap) {
+    static const char *const shapes[] = {"sphere", "capsule"};
+    static const char *const queries[] = {"", "camera.ortho_height=3"};
+    struct server whole = start_server("--device cpu --kernels shaders"),
+                  culled = start_server("--device cpu --kernels vector");
+    char *objects = "{'shape': 'box', 'position': [0.7, 0, 3], 'size': [1, 3, 0.001]}";
+    for (int i = 0; i < 160; i++)
+        objects =
+            text("%s, {'shape': '%s', 'position': [%g, %g, %g], 'rpy_deg': [%g, 0, 0], "
+                 "'scale': [0.5, 0.5, %g]}",
+                 objects, shapes[i % 2], random_between(-1.5, 1.5), random_between(-1, 1),
+                 random_between(2.5, 3.5), i % 3 ? random_between(0, 360) : 0, i % 3 ? 0.4 : 0.01);
+    for (int q = 0; q < LENGTH(queries); q++)
+        expect_same_surfaces(whole, culled, queries[q],
+                             text("{'camera': {" AT_ORIGIN "}, 'objects': [%s]}", objects));
+}
+
+// Slivers in no order, which share no vertex.
+Test(targets, culling_changes_no_pixel_of_a_soup) {
+    struct server whole = start_server("--device cpu --kernels shaders"),
+                  culled = start_server("--device cpu --kernels portable");
+    enum { TRIANGLES = 30000, MOST_CHARACTERS = 9 * 12 };
+    char *positions = keep(malloc(TRIANGLES * MOST_CHARACTERS)), *end = positions;
+    for (int t = 0; t < TRIANGLES; t++) {
+        double at[] = {random_between(-1, 1), random_between(-1, 1), random_between(1.5, 2)};
+        for (int i = 0; i < 9; i++)
+            end += snprintf(end, MOST_CHARACTERS / 9, "%s%.5f", end > positions ? "," : "",
+                            at[i % 3] + random_between(0, i < 3 ? 0.08 : 0.008));
+    }
+    expect_same_surfaces(whole, culled, "",
+                         text("{'camera': {" AT_ORIGIN "}, 'objects': [{'shape': 'mesh', "
+                              "'material': {'double_sided': false}, 'positions': [%s]}]}",
+                              positions));
 }
 
 Test(targets, instances_keep_their_own_poses_colours_and_labels) {
