@@ -26,7 +26,7 @@ SUITES = sorted(
     key=lambda name: (name != "frames", name),
 )
 MATRIX = [name for name in SUITES if name != "stress"]
-BUDGET_SECONDS, QUICK_BUDGET_SECONDS = 1.0, 0.001
+BUDGET_SECONDS, QUICK_BUDGET_SECONDS = 2.0, 0.001
 
 
 def read_arguments() -> argparse.Namespace:
@@ -39,7 +39,7 @@ def read_arguments() -> argparse.Namespace:
     add("words", nargs="*", metavar="WORD")
     add("--list", action="store_true", help="only name the rows")
     add("--quick", action="store_true", help="a frame or so a row, kept in bench-quick.json")
-    add("--loop", type=float, metavar="SECONDS", help="the time for each side of a row (1)")
+    add("--loop", type=float, metavar="SECONDS", help="the time for each side of a row (2)")
     add("--only-ours", action="store_true", help="for profiling: no peers, and nothing is kept")
     add("--url", help="with --only-ours, a server that is already running")
     add("--model", type=Path, action="append", default=[], help="a further model for the table")

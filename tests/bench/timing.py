@@ -64,11 +64,13 @@ class Tally:
 
 def warm_up(side: Side, budget: float) -> None:
     """Draws frames with negative numbers, so that no timed frame repeats one."""
-    end = time.perf_counter() + budget / 2
+    end = math.inf
     for frame in range(-WARM_UP_FRAMES, 0):
         side.turn(frame)
         if time.perf_counter() > end:
             break
+        # From after the first, which loads the scene.
+        end = min(end, time.perf_counter() + budget / 4)
 
 
 def take_turns(budget: float, sides: Sequence[Side]) -> list[Timing]:
