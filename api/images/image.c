@@ -48,7 +48,6 @@ struct layout image_layout(const struct image *image) {
         [BUFFER_DIFFUSE] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
         [BUFFER_AMBIENT] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
         [BUFFER_SHADOW] = {3, SAMPLE_BYTE, SAMPLE_FLOAT},
-
     };
     enum buffer buffer = image->as_rgba ? BUFFER_COLOR : image->output.buffer;
     int channels = layouts[buffer].channels + (image->as_rgba || has_alpha(image));
@@ -72,9 +71,10 @@ static void color_row(const uint32_t *restrict pixels, size_t width, bool with_a
     }
 }
 
+// With shifts, which the compiler vectorises and a byte swap it does not.
 static void put_short(uint8_t *row, size_t x, int value, bool big_endian) {
-    uint16_t stored = big_endian ? htobe16((uint16_t)value) : htole16((uint16_t)value);
-    memcpy(row + 2 * x, &stored, sizeof stored);
+    uint16_t stored = (uint16_t)(big_endian ? value << 8 | value >> 8 : value);
+    memcpy(row + 2 * x, &(uint16_t){htole16(stored)}, sizeof stored);
 }
 
 // 0 and 65535 mean too near and too far, so a measured depth never rounds to 0.
@@ -90,20 +90,38 @@ static void level_row(const float *restrict values, size_t width, uint8_t *restr
         row[x] = (uint8_t)(int)(values[x] * 255 + 0.5F);
 }
 
-// Zero would fall between two levels; the extra 0.02 keeps a flat face from flickering across them.
-static void direction_row(const float *const axes[3], size_t width, uint8_t *restrict row) {
-    for (size_t x = 0; x < width; x++)
-        for (size_t axis = 0; axis < 3; axis++)
-            row[3 * x + axis] = (uint8_t)(int)(axes[axis][x] * 127.5F + 128.02F);
+enum { PIXELS_A_STRETCH = 256 };
+
+// Adds one channel's levels to pixels such as those of colour.
+static void add_levels(const float *restrict values, size_t count, enum buffer buffer, int shift,
+                       uint32_t *restrict pixels) {
+    if (buffer == BUFFER_SHADOW) {
+        for (size_t x = 0; x < count; x++)
+            pixels[x] |= (uint32_t)(int)(MIN(values[x], 1) * 255 + 0.5F) << shift;
+    } else if (LIT_BUFFERS >> buffer & 1) {
+        const struct srgb_tables *srgb = srgb_tables();
+        int steps[PIXELS_A_STRETCH];
+        for (size_t x = 0; x < count; x++)
+            steps[x] = srgb_step_of(values[x]);
+        for (size_t x = 0; x < count; x++)
+            pixels[x] |= (uint32_t)srgb->level_of_root[steps[x]] << shift;
+    } else {
+        // Zero would fall between two levels; the extra 0.02 keeps a flat face from flickering.
+        for (size_t x = 0; x < count; x++)
+            pixels[x] |= (uint32_t)(int)(values[x] * 127.5F + 128.02F) << shift;
+    }
 }
 
-static void light_row(const float *const channels[3], size_t width, bool as_srgb,
-                      uint8_t *restrict row) {
-    const struct srgb_tables *srgb = srgb_tables();
-    for (size_t x = 0; x < width; x++)
-        for (size_t c = 0; c < 3; c++)
-            row[3 * x + c] = as_srgb ? srgb_level_of(srgb, channels[c][x])
-                                     : (uint8_t)lrintf(fminf(channels[c][x], 1) * 255);
+// Channel by channel, so that the loops are vectorised.
+static void triple_row(const float *const channels[3], size_t width, enum buffer buffer,
+                       uint8_t *restrict row) {
+    for (size_t first = 0; first < width; first += PIXELS_A_STRETCH) {
+        uint32_t pixels[PIXELS_A_STRETCH] = {0};
+        size_t count = MIN(width - first, PIXELS_A_STRETCH);
+        for (int c = 0; c < 3; c++)
+            add_levels(channels[c] + first, count, buffer, 8 * c, pixels);
+        color_row(pixels, count, false, row + 3 * first);
+    }
 }
 
 static void float_row(const float *const planes[3], size_t channels, size_t width, uint8_t *row) {
@@ -144,9 +162,7 @@ void image_row(const struct image *image, int y, uint8_t *row) {
         bool big_endian = image->output.format == FORMAT_PNG;
         for (size_t x = 0; x < width; x++)
             put_short(row, x, MAX(labels[x], 0), big_endian);
-    } else if (planes[1] && planes[2] && LIT_BUFFERS >> buffer & 1) {
-        light_row(planes, width, buffer != BUFFER_SHADOW, row);
     } else if (planes[1] && planes[2]) {
-        direction_row(planes, width, row);
+        triple_row(planes, width, buffer, row);
     }
 }

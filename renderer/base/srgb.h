@@ -14,7 +14,12 @@ struct srgb_tables {
 double srgb_to_linear(double encoded);
 const struct srgb_tables *srgb_tables(void);
 
+// An index of level_of_root.
+static inline int srgb_step_of(float linear) {
+    float above_zero = linear > 0 ? linear : 0;
+    return (int)(sqrtf(above_zero < 1 ? above_zero : 1) * SRGB_ROOT_STEPS + 0.5F);
+}
+
 static inline uint8_t srgb_level_of(const struct srgb_tables *tables, float linear) {
-    return tables->level_of_root[(
-        int)(sqrtf(linear > 0 ? linear < 1 ? linear : 1 : 0) * SRGB_ROOT_STEPS + 0.5F)];
+    return tables->level_of_root[srgb_step_of(linear)];
 }

@@ -148,7 +148,9 @@ struct mesh *mesh_finish(struct mesh *mesh, enum normals normals) {
         mesh = mesh_make_normals(mesh, normals);
     for (size_t v = 0; mesh && v < mesh->vertex_count; v++) {
         float *normal = mesh->attributes[ATTRIBUTE_NORMAL] + 3 * v;
-        vec3_to_floats(vec3_unit(vec3_of_floats(normal)), normal);
+        struct vec3 given = vec3_of_floats(normal);
+        if (fabs(vec3_dot(given, given) - 1) > 1e-6)
+            vec3_to_floats(vec3_unit(given), normal);
     }
     if (mesh)
         mesh->is_faceted = mesh->topology == TRIANGLES && is_faceted(mesh);

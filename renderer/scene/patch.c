@@ -59,23 +59,22 @@ static void find_sphere(const struct meshlet *meshlet, struct meshlet_outline *o
 
 static void find_cone(const struct meshlet *meshlet, struct meshlet_outline *outline) {
     struct vec3 normals[MESHLET_TRIANGLES], sum = {0};
-    int count = 0;
     for (int t = 0; t < outline->triangle_count; t++) {
         uint32_t corners = meshlet->triangles[t];
         struct vec3 a = vertex_of(meshlet, corners);
-        normals[count] =
-            vec3_unit(vec3_cross(vec3_subtract(vertex_of(meshlet, corners >> CORNER_BITS), a),
-                                 vec3_subtract(vertex_of(meshlet, corners >> 2 * CORNER_BITS), a)));
-        sum = vec3_add(sum, normals[count]);
-        count += vec3_dot(normals[count], normals[count]) > 0;
+        normals[t] = vec3_cross(vec3_subtract(vertex_of(meshlet, corners >> CORNER_BITS), a),
+                                vec3_subtract(vertex_of(meshlet, corners >> 2 * CORNER_BITS), a));
+        sum = vec3_add(sum, normals[t]);
     }
     struct vec3 axis = vec3_unit(sum);
-    double cosine = count > 0;
-    for (int t = 0; t < count; t++)
-        cosine = MIN(cosine, vec3_dot(axis, normals[t]));
+    double cosine2 = vec3_dot(axis, axis); // with the cosine's sign
+    for (int t = 0; t < outline->triangle_count; t++) {
+        double along = vec3_dot(axis, normals[t]), length2 = vec3_dot(normals[t], normals[t]);
+        cosine2 = length2 > 0 ? MIN(cosine2, along * fabs(along) / length2) : cosine2;
+    }
     vec3_to_floats(axis, outline->axis);
     // Faces seen nearly edge-on are left to GL, whose rounding may turn them round.
-    outline->sine = (float)(cosine > 0 ? sqrt(1 - cosine * cosine) + 0.03 : 2);
+    outline->sine = (float)(cosine2 > 0 ? sqrt(MAX(1 - cosine2, 0)) + 0.03 : 2);
 }
 
 const struct patch *patch_of(struct mesh *mesh, size_t number) {
