@@ -66,7 +66,9 @@ static void read_png(struct decoding *d, png_structp png, png_infop info) {
     png_set_read_fn(png, d, read_png_bytes);
     // glTF ignores colour profiles, and skipping them also skips compressed text.
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+#ifdef PNG_IGNORE_ADLER32                                   // newer builds of libpng leave it out
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); // each chunk has a checksum already
+#endif
     png_read_info(png, info);
     size_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     if (!allocate_texture(d, width, height))
