@@ -10,7 +10,7 @@ enum {
     ALIGNMENT = 16,
     MARK = ALIGNMENT / 2,
     LEAST_BLOCK_BYTES = 4 << 10,
-    MOST_BLOCK_BYTES = 1 << 20
+    MOST_BLOCK_BYTES = 64 << 10
 };
 _Static_assert(_Alignof(max_align_t) == ALIGNMENT, "malloc must align to 16 bytes");
 

@@ -219,6 +219,7 @@ static bool fail_to_parse(struct error *error, struct bytes text, const struct s
                 (int)(line_end ? (size_t)(line_end - text.data) - from : length), text.data + from);
 }
 
+// With runs, a broken text gives false but no error: only the whole can show where it goes wrong.
 static bool parse(struct work *work, struct bytes text, bool takes_runs, struct json *json) {
     struct scan scan = {.takes_runs = takes_runs};
     if (!scan_text(work, text, &scan) ||
@@ -228,14 +229,23 @@ static bool parse(struct work *work, struct bytes text, bool takes_runs, struct 
     *json = (struct json){parse_the_rest(work, text, &scan, &stop), scan.asides, scan.count};
     if (json->root && (!scan.has_runs || put_back_runs(json, json->root)))
         return arena_hold_json(&work->arena, json->root);
-    // Only the whole text can show where it first goes wrong.
-    return scan.has_runs && !failed(&work->error) ? parse(work, text, false, json)
-                                                  : fail_to_parse(&work->error, text, &scan, stop);
+    return !scan.has_runs && fail_to_parse(&work->error, text, &scan, stop);
 }
 
 bool json_parse(struct work *work, struct bytes text, struct json *json) {
     survey_text(work, text);
-    return parse(work, text, true, json);
+    // Kept apart, so that a second try does not hold the first one's tree too.
+    struct arena earlier = work->arena;
+    work->arena = (struct arena){.error = earlier.error};
+    bool parsed = parse(work, text, true, json);
+    if (!parsed && !failed(&work->error)) {
+        *json = (struct json){0};
+        arena_free(&work->arena);
+        parsed = parse(work, text, false, json);
+    }
+    arena_adopt(&earlier, &work->arena);
+    work->arena = earlier;
+    return parsed;
 }
 
 struct bytes json_set_aside(const struct json *json, const cJSON *value) {

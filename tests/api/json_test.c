@@ -4,6 +4,8 @@
 #include "renderer/base/common.h"
 #include "tests/support/support.h"
 
+#include <malloc.h>
+
 PLAIN_SUITE(json);
 
 // Whether the text parses, which it must do as cJSON does, or else fail with `mention`.
@@ -59,4 +61,40 @@ Test(json, a_fault_in_a_long_list_is_found_at_its_line) {
     cr_expect_not(parses(text("[1,%40000s,2]", ""), "column 40004"));
     cr_expect_not(parses(text("[%40000s,2]", ""), "column 40002"));
     cr_expect_not(parses(text("[%s,", lines), "stops short"));
+}
+
+// There is no pool here, as when the config is read.
+static bool parse_alone(struct work *work, const char *whole, struct json *json) {
+    static struct renderer renderer;
+    static const struct limits limits = {.json_values = INT_MAX, .json_depth = 100};
+    work_begin(work, &renderer, &limits);
+    return json_parse(work, (struct bytes){(const uint8_t *)whole, strlen(whole)}, json);
+}
+
+Test(json, a_long_uri_keeps_its_place_among_runs) {
+    const char *numbers = numbered("", "", 30000);
+    struct work work;
+    struct json json;
+    cr_assert(
+        parse_alone(&work, text("[%s, 'data:;base64,%0400d', %s]", numbers, 0, numbers), &json));
+    cr_expect_eq(cJSON_GetArraySize(json.root), 60001);
+    struct blob content;
+    cr_assert(json_data_uri(&json, cJSON_GetArrayItem(json.root, 30000), &content));
+    cr_expect_eq(content.size, 300);
+    work_end(&work);
+}
+
+static size_t heap_bytes_for(const char *whole, bool is_sound) {
+    size_t before = mallinfo2().uordblks + mallinfo2().hblkhd;
+    struct work work;
+    cr_expect_eq(parse_alone(&work, whole, &(struct json){0}), is_sound);
+    size_t held = mallinfo2().uordblks + mallinfo2().hblkhd - before;
+    work_end(&work);
+    return held;
+}
+
+Test(json, a_broken_list_takes_little_more_memory_than_a_sound_one) {
+    const char *numbers = numbered("", "", 100000);
+    size_t sound = heap_bytes_for(text("[%s]", numbers), true);
+    cr_expect_leq(heap_bytes_for(text("[%s,]", numbers), false), sound + sound / 3);
 }
