@@ -41,7 +41,7 @@ bool answer_compare(struct exchange *exchange) {
         !read_files(exchange, files) || !compare_files(work, files, &options, &comparison) ||
         (comparison.is_measured && !show_heatmap(work, &comparison, &png)))
         return false;
-    const char *heatmap = comparison.is_measured ? show_as_base64(&work->arena, png) : NULL;
+    const char *heatmap = comparison.is_measured ? arena_base64(&work->arena, png) : NULL;
     if (failed(&work->error))
         return false;
     cJSON *reply = describe_comparison(&comparison);

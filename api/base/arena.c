@@ -2,6 +2,7 @@
 
 #include "renderer/base/common.h"
 
+#include <nettle/base64.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -79,6 +80,13 @@ char *arena_format(struct arena *arena, const char *format, ...) {
     va_end(arguments);
     arena->bytes += (size_t)MAX(length, 0);
     return arena_hold(arena, length < 0 ? NULL : text, free);
+}
+
+char *arena_base64(struct arena *arena, struct bytes bytes) {
+    char *text = ARENA_NEW(arena, char, BASE64_ENCODE_RAW_LENGTH(bytes.size) + 1);
+    if (text)
+        base64_encode_raw(text, bytes.size, bytes.data);
+    return text;
 }
 
 void arena_adopt(struct arena *arena, struct arena *from) {

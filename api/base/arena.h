@@ -2,8 +2,7 @@
 #pragma once
 
 #include "api/base/error.h"
-
-#include <stddef.h>
+#include "api/base/text.h"
 
 // Starts as all zeros, but for `error`, where it reports that memory ran out.
 struct arena {
@@ -21,6 +20,7 @@ void *arena_grow(struct arena *arena, void *array, size_t count, size_t *capacit
 // A NUL-terminated copy.
 char *arena_text(struct arena *arena, const void *text, size_t length);
 PRINTF_LIKE(2) char *arena_format(struct arena *arena, const char *format, ...);
+char *arena_base64(struct arena *arena, struct bytes bytes);
 
 // Returns `thing` and releases it with the arena. A NULL thing counts as memory running out.
 void *arena_hold(struct arena *arena, void *thing, void (*release)(void *thing));

@@ -17,6 +17,10 @@ static inline bool bytes_begin_with(struct bytes bytes, struct bytes prefix) {
     return bytes.size >= prefix.size && memcmp(bytes.data, prefix.data, prefix.size) == 0;
 }
 
+static inline bool bytes_equal(struct bytes a, struct bytes b) {
+    return a.size == b.size && bytes_begin_with(a, b);
+}
+
 static inline struct bytes bytes_after(struct bytes bytes, size_t skipped) {
     return (struct bytes){bytes.data + skipped, bytes.size - skipped};
 }

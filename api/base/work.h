@@ -32,8 +32,8 @@ typedef bool work_task(void *argument, size_t index, struct error *error);
 bool work_parallel(struct work *work, struct pool *pool, size_t count, work_task *task,
                    void *argument);
 
-// The same on the renderer's pool, for tasks that allocate. Each gets a work of its own, whose
-// arena then joins this one's.
+// The same on the renderer's pool, for tasks that allocate. Each gets a work of its own, with no
+// deadline, whose arena then joins this one's.
 typedef bool work_share(void *argument, size_t index, struct work *own);
 bool work_in_shares(struct work *work, size_t count, work_share *task, void *argument);
 

@@ -40,10 +40,6 @@ bool compare_open_pool(struct work *work);
 // Without "heatmap". The caller deletes it.
 cJSON *describe_comparison(const struct comparison *comparison);
 
-static inline bool bytes_equal(struct bytes a, struct bytes b) {
-    return a.size == b.size && bytes_begin_with(a, b);
-}
-
 // Of an image that holds numbers.
 static inline int number_in(const struct texture *image, size_t pixel) {
     return image->rgba[4 * pixel] | image->rgba[4 * pixel + 1] << 8;

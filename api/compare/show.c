@@ -2,7 +2,6 @@
 
 #include "api/images/image.h"
 
-#include <nettle/base64.h>
 #include <stdlib.h>
 
 enum { HOTTEST = 255, FAINT = 48, NO_SURFACE = 65535 };
@@ -85,11 +84,4 @@ bool show_numbers(struct work *work, const struct comparison *comparison, int si
         for (size_t i = 0; i < pixels_in(image); i++)
             colors[i] = (uint32_t)number_in(image, i) * 0x9e6b35U;
     return encode(work, image, colors, png);
-}
-
-char *show_as_base64(struct arena *arena, struct bytes file) {
-    char *text = ARENA_NEW(arena, char, BASE64_ENCODE_RAW_LENGTH(file.size) + 1);
-    if (text)
-        base64_encode_raw(text, file.size, file.data);
-    return text;
 }

@@ -9,5 +9,3 @@ bool show_heatmap(struct work *work, const struct comparison *comparison, struct
 // Of a side that holds numbers: labels get colours, and depths a ramp that both sides share.
 bool show_numbers(struct work *work, const struct comparison *comparison, int side,
                   struct bytes *png);
-// NUL-terminated. NULL when out of memory.
-char *show_as_base64(struct arena *arena, struct bytes file);

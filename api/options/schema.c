@@ -205,6 +205,7 @@ struct list_reader {
     struct list list;
 };
 
+// The first item of each share is told its source beforehand, since cJSON cannot seek.
 static const cJSON **source_of(const struct list_reader *reader, size_t index) {
     return (const cJSON **)((char *)reader->list.items + index * reader->schema->size);
 }

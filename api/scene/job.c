@@ -124,9 +124,8 @@ bool job_resolve(struct work *work, const struct options *options, const struct 
             !set_depth(&options->depth, &shot->view, error) ||
             !camera_resolve(&camera->camera, stage, !options->camera_is_auto && !are_named, path,
                             &shot->view, error) ||
-            (view_wants(&shot->view, BUFFER_LABEL) && !check_labels(stage, error)))
-            return false;
-        if (!check_color(&job->look, shot, error))
+            (view_wants(&shot->view, BUFFER_LABEL) && !check_labels(stage, error)) ||
+            !check_color(&job->look, shot, error))
             return false;
         int fineness = view_wants(&shot->view, BUFFER_COLOR) ? supersampling_of(&job->look) : 1;
         pixels += (double)shot->view.width * shot->view.height * fineness * fineness;

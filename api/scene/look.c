@@ -101,16 +101,15 @@ static bool take_given_lights(struct list given, struct vec3 up, enum shading sh
     for (size_t i = 0; i < given.count; i++) {
         lights[i] = light_of(&options[i], up, shading);
         shadows += lights[i].casts_shadows;
-        const char *key = vec3_length(lights[i].direction) == 0     ? "direction"
-                          : vec3_length(lights[i].attenuation) == 0 ? "attenuation"
-                          : shadows > MOST_SHADOWS                  ? "shadows"
-                                                                    : NULL;
+        const char *zeros = vec3_length(lights[i].direction) == 0     ? "direction"
+                            : vec3_length(lights[i].attenuation) == 0 ? "attenuation"
+                                                                      : NULL;
         char path[48];
-        snprintf(path, sizeof path, "lights[%zu].%s", i, key ? key : "");
+        snprintf(path, sizeof path, "lights[%zu].%s", i, zeros ? zeros : "shadows");
+        if (zeros)
+            return fail_in(error, BAD_VALUE, path, "it cannot be all zeros");
         if (shadows > MOST_SHADOWS)
             return fail_in(error, BAD_VALUE, path, "at most %d lights cast shadows", MOST_SHADOWS);
-        if (key)
-            return fail_in(error, BAD_VALUE, path, "it cannot be all zeros");
     }
     for (size_t i = 0; i < given.count && shading == SHADING_PBR && shadows < MOST_SHADOWS; i++)
         if (options[i].shadows == UNSET)

@@ -18,7 +18,7 @@ struct judging {
 };
 
 static const char *keep_as_uri(const struct judging *j, struct bytes file) {
-    const char *encoded = show_as_base64(&j->work->arena, file);
+    const char *encoded = arena_base64(&j->work->arena, file);
     return encoded ? arena_format(&j->scene->kept, "data:image/png;base64,%s", encoded) : NULL;
 }
 

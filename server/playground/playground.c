@@ -1,6 +1,5 @@
 // Joins the playground's sources and the examples into one page.
 
-#include "api/compare/show.h"
 #include "renderer/base/common.h"
 #include "server/routes.h"
 
@@ -43,7 +42,7 @@ static const char *hash_of(struct arena *arena, const char *text) {
     sha256_init(&context);
     sha256_update(&context, strlen(text), (const uint8_t *)text);
     sha256_digest(&context, sizeof digest, digest);
-    return show_as_base64(arena, (struct bytes){digest, sizeof digest});
+    return arena_base64(arena, (struct bytes){digest, sizeof digest});
 }
 
 // Each file in base64, which cannot close the script element that holds it.
@@ -56,7 +55,7 @@ static const char *join_examples(struct arena *arena) {
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
         struct bytes file = {examples[i].start,
                              (uintptr_t)examples[i].end - (uintptr_t)examples[i].start};
-        json_put_text(&json, examples[i].name, show_as_base64(arena, file));
+        json_put_text(&json, examples[i].name, arena_base64(arena, file));
     }
     return arena_hold(arena, json_print(arena_hold_json(arena, json)), free);
 }
