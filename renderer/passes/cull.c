@@ -70,12 +70,14 @@ static struct onlooker onlooker_of(const struct view *view, struct rect area,
     struct vec3 origin = affine_column(m, 3);
     struct vec3 away = view->orthographic ? (struct vec3){0, 0, 1} : origin;
     double determinant = affine_determinant(m);
+    // That of a flattened mesh is all rounding, and may disagree with the winding that GL is told.
+    bool has_eye = draw->mirrored ? determinant < 0 : determinant > 0;
     struct onlooker onlooker = {.eye = vec3_scale((struct vec3){vec3_dot(vec3_cross(y, z), away),
                                                                 vec3_dot(vec3_cross(z, x), away),
                                                                 vec3_dot(vec3_cross(x, y), away)},
                                                   -1 / determinant),
                                 .perspective = !view->orthographic,
-                                .hides_back_faces = draw->hides_back_faces && determinant != 0};
+                                .hides_back_faces = draw->hides_back_faces && has_eye};
     const double limits[] = {area.x - 1 - view->cx, area.y - 1 - view->cy,
                              area.x + area.width - view->cx, area.y + area.height - view->cy};
     for (int i = 0; i < 4; i++) {
@@ -104,11 +106,9 @@ static bool is_out_of_sight(const struct onlooker *onlooker,
 }
 
 // A little nearer than `z`, by more than GL's rounding.
-static float window_depth_before(const struct frame *frame, double z) {
-    const struct Uniforms *u = &frame->uniforms;
-    return (float)(frame->view.orthographic
-                       ? (z - u->window_depth_offset) / u->window_depth_scale + 1e-4
-                       : u->window_depth_scale / z * (1 + 1e-4));
+static float window_depth_before(const struct view *view, double z) {
+    return (float)(view->orthographic ? (view->far - z) / (view->far - view->near) + 1e-4
+                                      : view->near / z * (1 + 1e-4));
 }
 
 static void test_run(struct culler *culler, struct run *run) {
@@ -134,7 +134,7 @@ static void test_run(struct culler *culler, struct run *run) {
         .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
         .window_depth = draw->bounds.min.z > view->near ? culler->batch->window_depth : NULL,
         .stride = culler->frame->stride,
-        .nearest = window_depth_before(culler->frame, draw->bounds.min.z),
+        .nearest = window_depth_before(view, draw->bounds.min.z),
     };
     run->kept = culler->frame->renderer->vector->keep_visible(&test, patch, chosen, count,
                                                               culler->kept + 3 * run->place);

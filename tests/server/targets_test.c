@@ -99,6 +99,37 @@ Test(targets, culling_changes_no_pixel_of_a_heap) {
                              text("{'camera': {" AT_ORIGIN "}, 'objects': [%s]}", objects));
 }
 
+// A float holds this camera's distance to 8 mm, and the discs lie closer together than that.
+Test(targets, culling_changes_no_pixel_for_a_far_orthographic_camera) {
+    struct server whole = start_server("--device cpu --kernels shaders"),
+                  culled = start_server("--device cpu --kernels vector");
+    char *objects = "";
+    for (int i = 0; i < 100; i++)
+        objects =
+            text("%s%s{'shape': 'sphere', 'position': [%g, %g, 0], 'scale': [1, 1, %g]}", objects,
+                 i ? ", " : "", random_between(-1, 1), random_between(-1, 1), 1e-3 + 1e-5 * i);
+    for (int mm = 0; mm < 8; mm += 2)
+        expect_same_surfaces(whole, culled, "",
+                             text("{'camera': {'pose': {'position': [0, 0, -100000.00%d]}, "
+                                  "'ortho_height': 3}, 'objects': [%s]}",
+                                  mm, objects));
+}
+
+Test(targets, culling_changes_no_pixel_of_flattened_meshes) {
+    struct server whole = start_server("--device cpu --kernels shaders"),
+                  culled = start_server("--device cpu --kernels vector");
+    char *objects = "";
+    for (int i = 0; i < 25; i++)
+        objects = text("%s%s{'shape': 'sphere', 'position': [%d, %d, 0], 'rpy_deg': [%g, %g, 0], "
+                       "'material': {'double_sided': false}}",
+                       objects, i ? ", " : "", i % 5 - 2, i / 5 - 2, random_between(0, 360),
+                       random_between(0, 360));
+    expect_same_surfaces(whole, culled, "",
+                         text("{'objects': [{'scale': [1, 1, 0], 'children': [%s]}], "
+                              "'camera': {'position': [1, 2, 6]}}",
+                              objects));
+}
+
 // Slivers in no order, which share no vertex.
 Test(targets, culling_changes_no_pixel_of_a_soup) {
     struct server whole = start_server("--device cpu --kernels shaders"),
