@@ -60,7 +60,7 @@ static void evict_and_unlock(struct cache *cache) {
         struct resource *oldest = TAILQ_FIRST(&cache->idle);
         TAILQ_REMOVE(&cache->idle, oldest, idle_link);
         tdelete(oldest, &cache->tree, compare_keys);
-        cache->stats.bytes -= oldest->bytes;
+        cache->stats.bytes -= oldest->bytes + oldest->grown_bytes;
         cache->stats.entries--;
         cache->stats.evictions++;
         pthread_mutex_unlock(&cache->lock);
@@ -128,7 +128,7 @@ void resource_grow(struct resource *resource, size_t bytes) {
     if (!cache)
         return;
     pthread_mutex_lock(&cache->lock);
-    resource->bytes += bytes;
+    resource->grown_bytes += bytes;
     cache->stats.bytes += bytes;
     pthread_mutex_unlock(&cache->lock);
 }

@@ -23,6 +23,7 @@ struct resource {
     struct cache *cache;
     struct key key;
     size_t users;
+    size_t grown_bytes; // apart from `bytes`, which any thread may read without the lock
     TAILQ_ENTRY(resource) idle_link;
 };
 
@@ -40,7 +41,7 @@ void *cache_find(struct cache *cache, struct key key);
 // Takes `resource`, which may be NULL. If another thread was first, returns that thread's instead.
 void *cache_insert(struct cache *cache, struct key key, void *resource);
 
-// Resources in use are never evicted. One that was never inserted is destroyed here.
-// Counts memory that a resource has taken since it was inserted.
+// Counts memory that a resource in use has taken since it was inserted.
 void resource_grow(struct resource *resource, size_t bytes);
+// Resources in use are never evicted. One that was never inserted is destroyed here.
 void resource_release(void *resource);

@@ -40,6 +40,18 @@ Test(cache, evicts_the_least_recently_used_and_nothing_in_use) {
     cr_expect_eq(alive, 0);
 }
 
+Test(cache, growth_counts_against_the_budget_and_leaves_the_makers_size_alone) {
+    struct cache *cache = cache_create(30);
+    struct resource *grown = insert(cache, "grown");
+    resource_grow(grown, 25);
+    cr_expect_eq(grown->bytes, 10);
+    cr_expect_eq(cache_stats(cache).bytes, 35);
+    resource_release(grown);
+    cr_expect_eq(alive, 0);
+    cr_expect_eq(cache_stats(cache).bytes, 0);
+    cache_destroy(cache);
+}
+
 Test(cache, the_first_of_two_equal_resources_wins) {
     struct cache *cache = cache_create(0);
     struct resource *first = insert(cache, "same"), *second = insert(cache, "same");
