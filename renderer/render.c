@@ -112,7 +112,6 @@ static void supersample_color(struct frame *frame, int factor, struct picture *p
     struct view view = view_magnified(&frame->view, factor);
     view.buffers = 1U << BUFFER_COLOR;
     struct frame fine = frame_derive(frame, &view);
-
     fine.magnification = factor;
     struct picture fine_picture;
     render_frame(&fine, &fine_picture);

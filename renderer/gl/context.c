@@ -9,7 +9,28 @@ enum { COLOR_ATTACHMENTS = 8, KEPT_TARGET_PIXELS = 3840 * 2160 };
 
 static _Thread_local struct context *current;
 
-static void destroy_current(void);
+static void delete_targets(struct targets *targets) {
+    glDeleteTextures(PLANE_COUNT, targets->textures);
+    *targets = (struct targets){0};
+}
+
+static void destroy_current(void) {
+    if (!current)
+        return;
+    device_begin_turn(current->device);
+    for (int i = 0; i < TARGET_SIZES; i++)
+        delete_targets(&current->targets[i]);
+    for (int i = 0; i < SURFACE_PROGRAMS; i++)
+        glDeleteProgram(current->surface_programs[i].name);
+    for (int i = 0; i < SCREEN_PASS_COUNT; i++)
+        glDeleteProgram(current->screen_programs[i]);
+    glDeleteSamplers(SAMPLER_VARIANTS, current->samplers);
+    glDeleteBuffers(4, (GLuint[]){current->index_buffer, current->instance_buffer,
+                                  current->uniform_buffer, current->table_buffer});
+    device_leave(current->device, current->egl);
+    free(current);
+    current = NULL;
+}
 
 static void describe_vertices(GLuint arrays, GLuint instance_buffer) {
     enum { INSTANCE_BINDING = ATTRIBUTE_COUNT, ROW_BYTES = 4 * sizeof(float) };
@@ -53,29 +74,6 @@ struct context *context_of_thread(struct device *device) {
     glCreateQueries(GL_ANY_SAMPLES_PASSED, 1, &context->query);
     glDisable(GL_DITHER);
     return current = context;
-}
-
-static void delete_targets(struct targets *targets) {
-    glDeleteTextures(PLANE_COUNT, targets->textures);
-    *targets = (struct targets){0};
-}
-
-static void destroy_current(void) {
-    if (!current)
-        return;
-    device_begin_turn(current->device);
-    for (int i = 0; i < TARGET_SIZES; i++)
-        delete_targets(&current->targets[i]);
-    for (int i = 0; i < SURFACE_PROGRAMS; i++)
-        glDeleteProgram(current->surface_programs[i].name);
-    for (int i = 0; i < SCREEN_PASS_COUNT; i++)
-        glDeleteProgram(current->screen_programs[i]);
-    glDeleteSamplers(SAMPLER_VARIANTS, current->samplers);
-    glDeleteBuffers(4, (GLuint[]){current->index_buffer, current->instance_buffer,
-                                  current->uniform_buffer, current->table_buffer});
-    device_leave(current->device, current->egl);
-    free(current);
-    current = NULL;
 }
 
 void context_release_thread(void) {
@@ -122,7 +120,11 @@ bool context_end_frame(struct context *context, bool has_failed) {
     return true;
 }
 
-static struct format { GLenum storage, layout, type; } format_of(enum plane plane) {
+struct format {
+    GLenum storage, layout, type;
+};
+
+static struct format format_of(enum plane plane) {
     if (plane <= PLANE_peeled_window_depth)
         return (struct format){GL_DEPTH_COMPONENT32F, GL_DEPTH_COMPONENT, GL_FLOAT};
     return plane_is_float(plane) ? (struct format){GL_R32F, GL_RED, GL_FLOAT}

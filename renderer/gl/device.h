@@ -28,12 +28,12 @@ void device_close(struct device *device);
 
 // Before Mesa 25, each llvmpipe context reads the others' scenes while they change, and now and
 // then crashes. There, only the thread whose turn it is may draw, bind, read back or delete.
-// Elsewhere these do nothing, as they do when called twice.
+// Elsewhere these do nothing. Turns do not nest: one end undoes any number of beginnings.
 void device_begin_turn(struct device *device);
-// For many draws, each of which calls it. Those who want a short turn go first.
+// Called before each of many draws, it lets those who wait in device_begin_turn go first.
 void device_begin_long_turn(struct device *device);
 void device_end_turn(struct device *device);
-// Like glFinish, and lets others have their turns meanwhile.
+// Like glFinish, and lets others have their turns meanwhile. Returns within a turn.
 void device_finish(struct device *device);
 
 // Makes a new context current on this thread. EGL_NO_CONTEXT on failure.

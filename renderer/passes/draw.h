@@ -3,7 +3,8 @@
 
 #include "renderer/passes/passes.h"
 
-// The defines of surface.vert and surface.frag. The caller chooses among the first five.
+// The defines of surface.vert and surface.frag. A pass chooses among those up to PEELING, and
+// variant_of adds what each item needs.
 #define FEATURES(X)                                                                                \
     X(NORMALS, 0)                                                                                  \
     X(COLORS, 1)                                                                                   \
@@ -66,6 +67,10 @@ struct batch {
 };
 
 void draw_surfaces(struct frame *frame, enum surfaces surfaces, unsigned features);
+
+// item.c
+struct draw draw_of(const struct frame *frame, const struct item *item, enum surfaces surfaces,
+                    unsigned features);
 
 // submit.c
 // Returns the share of its triangles that would have shown, were they not behind `window_depth`.

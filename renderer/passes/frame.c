@@ -94,26 +94,26 @@ void *frame_plane(struct frame *frame, enum plane plane) {
                                                                             : NULL;
 }
 
-static void read_back(struct frame *frame, enum plane plane) {
-    void *pixels = frame_plane(frame, plane);
-    if (!pixels)
+static void read_back(struct frame *frame, const enum plane *planes, int count) {
+    if (!frame_is_well(frame))
         return;
-    if (frame->uses_shaders)
-        device_finish(frame->context->device);
-    context_read(frame->context, plane, pixels, frame->stride);
+    device_finish(frame->context->device);
+    for (int i = 0; i < count; i++)
+        if (planes[i] != PLANE_COUNT && frame_plane(frame, planes[i]))
+            context_read(frame->context, planes[i], frame->planes[planes[i]], frame->stride);
     GLenum error = glGetError();
     frame_require(frame, error == GL_NO_ERROR,
                   error == GL_OUT_OF_MEMORY ? RENDER_OUT_OF_MEMORY : RENDER_DEVICE_FAILED);
 }
 
-void frame_collect(struct frame *frame, enum plane plane) {
+void frame_collect(struct frame *frame, const enum plane *planes, int count) {
     if (!frame->uses_shaders)
-        read_back(frame, plane);
+        read_back(frame, planes, count);
 }
 
 void *frame_take(struct frame *frame, enum plane plane) {
     if (frame->uses_shaders)
-        read_back(frame, plane);
+        read_back(frame, &plane, 1);
     void *pixels = frame->planes[plane];
     frame->planes[plane] = NULL;
     return pixels;
@@ -134,8 +134,8 @@ void frame_drop(struct frame *frame, enum plane plane) {
 
 bool frame_move_to_host(struct frame *frame, const enum plane *planes, int count) {
     bool used_shaders = frame->uses_shaders;
-    for (int i = 0; used_shaders && i < count; i++)
-        read_back(frame, planes[i]);
+    if (used_shaders)
+        read_back(frame, planes, count);
     frame->uses_shaders = false;
     frame->has_joins &= !used_shaders;
     return used_shaders;

@@ -55,20 +55,21 @@ static inline bool frame_is_well(const struct frame *frame) {
     return frame->status == RENDER_OK;
 }
 
-// Both record a failure in the frame, and return whether all is well.
+// Records a failure in the frame, and returns whether all is well.
 static inline bool frame_require(struct frame *frame, bool condition,
                                  enum render_status otherwise) {
     if (!condition && frame_is_well(frame))
         frame->status = otherwise;
     return condition && frame_is_well(frame);
 }
-// Ends this thread's turn at GL.
+
+// pool_for, which ends this thread's turn at GL. Returns whether all is well.
 bool frame_parallel(struct frame *frame, int count, pool_task *task, void *argument);
 
 // The plane's host memory, allocated on first use. NULL on failure.
 void *frame_plane(struct frame *frame, enum plane plane);
-// Makes what GL has finished drawing into a plane visible to the screen passes.
-void frame_collect(struct frame *frame, enum plane plane);
+// Makes what GL has drawn into these planes visible to the screen passes. PLANE_COUNT is skipped.
+void frame_collect(struct frame *frame, const enum plane *planes, int count);
 // Hands over a finished plane, to be freed by the caller.
 void *frame_take(struct frame *frame, enum plane plane);
 void frame_swap(struct frame *frame, enum plane a, enum plane b);

@@ -10,7 +10,7 @@ static unsigned features_for(const struct frame *frame, enum surfaces surfaces, 
     return features | (buffers & 1U << BUFFER_LABEL ? FEATURE_LABELS : 0);
 }
 
-// Each plane that GL need not write saves a tenth of its time.
+// With one finish all over, GL need not write the material plane.
 static void find_one_finish(struct frame *frame) {
     const struct traits *traits = &frame->traits;
     const struct scene *scene = frame->scene;
@@ -49,7 +49,8 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
     frame->has_joins = false;
     find_one_finish(frame);
 
-    // By the output locations of surface.frag. Only depth is cleared: it masks the others.
+    // By the output locations of surface.frag, and then depth, which masks them and alone is
+    // cleared.
     const enum plane outputs[] = {
         features & FEATURE_NORMALS ? PLANE_normal : PLANE_COUNT,
         features & FEATURE_COLORS ? PLANE_base_color : PLANE_COUNT,
@@ -58,24 +59,20 @@ bool geometry_pass(struct frame *frame, enum surfaces surfaces, unsigned buffers
         features & FEATURE_LABELS ? PLANE_label : PLANE_COUNT,
         u->has_shading_normal ? PLANE_shading_normal : PLANE_COUNT,
         features & FEATURE_PEELING ? PLANE_translucency : PLANE_COUNT,
+        PLANE_window_depth,
     };
     device_begin_turn(frame->context->device);
     context_use_size(frame->context, frame->view.width, frame->view.height);
-    context_draw_into(frame->context, outputs, COUNT_OF(outputs), true);
+    context_draw_into(frame->context, outputs, COUNT_OF(outputs) - 1, true);
     glClearBufferfv(GL_DEPTH, 0, &u->window_depth_of_nothing);
     if (surfaces != NEXT_LAYER)
         draw_surfaces(frame, surfaces, features);
     else if (!draw_layer(frame, features))
         return false;
 
-    if (!frame->uses_shaders)
-        device_finish(frame->context->device);
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        if (outputs[i] != PLANE_COUNT)
-            frame_collect(frame, outputs[i]);
-    // In host memory the pass works in place, which spares the cache a plane.
     frame_drop(frame, PLANE_depth);
-    frame_collect(frame, PLANE_window_depth);
+    frame_collect(frame, outputs, COUNT_OF(outputs));
+    // In host memory the pass works in place, which spares the cache a plane.
     frame->planes[PLANE_depth] = frame->planes[PLANE_window_depth];
     screen_pass(frame, PASS_linear_depth, NO_TABLE);
     frame->planes[PLANE_window_depth] = NULL;

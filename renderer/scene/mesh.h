@@ -31,10 +31,10 @@ struct mesh {
     float *attributes[ATTRIBUTE_COUNT]; // NULL where the mesh has none
     uint32_t *indices;
     struct box bounds, *clusters;
-    _Atomic(struct patch *) *patches;
-    bool has_normals; // points and lines may have none, and are then unlit
-    bool is_faceted;  // each triangle has one normal all over
-    bool solid;       // from outside its bounds, no back face can be seen
+    _Atomic(struct patch *) *patches; // see patch_of
+    bool has_normals;                 // points and lines may have none, and are then unlit
+    bool is_faceted;                  // each triangle has one normal all over
+    bool solid;                       // from outside its bounds, no back face can be seen
     struct device_copy copy;
     size_t data_bytes;
     float data[]; // the attributes, then the indices

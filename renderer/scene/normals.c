@@ -124,7 +124,6 @@ static struct mesh *smooth_within_creases(struct mesh *mesh) {
     for (size_t place = 0, start = 0; place < places; start = ends[place++])
         if (ends[place] - start <= MOST_FACES_A_PLACE)
             smooth_place(mesh, sorted + start, ends[place] - start);
-
     free(numbers);
     return mesh_weld(mesh);
 }

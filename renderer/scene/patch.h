@@ -31,7 +31,7 @@ struct meshlet_outline {
 struct patch {
     const uint32_t *indices; // the mesh's, from the first triangle here
     const struct meshlet *meshlets;
-    int count;
+    int count; // of meshlets
     struct meshlet_outline outlines[];
 };
 

@@ -13,7 +13,7 @@ KERNEL vfloat apply_row(const float row[4], vfloat x, vfloat y, vfloat z) {
     return x * row[0] + y * row[1] + (z * row[2] + row[3]);
 }
 
-// Even if the place lies clear between two centres. All places beyond either end share a number.
+// An even number if the place lies clear between two centres. All beyond either end share one.
 KERNEL vint cell_along(vfloat place, float first, float last, float slack) {
     vfloat within = min(max(place, first - 0.5f), last + 0.5f);
     return to_int(within + (1.0f - slack)) + to_int(within + (1.0f + slack));
