@@ -27,10 +27,18 @@ struct culler {
     atomic_bool lacks_memory;
 };
 
+// What a row of a matrix times a vertex may be off by in floats, as a share of its terms.
+#define ROUNDING 2.4e-7
+
+// The largest size of each of a mesh's coordinates.
+static struct vec3 reach_of(const struct mesh *mesh) {
+    struct box b = mesh->bounds;
+    return (struct vec3){MAX(-b.min.x, b.max.x), MAX(-b.min.y, b.max.y), MAX(-b.min.z, b.max.z)};
+}
+
 static struct projection projection_of(const struct view *view, const struct draw *draw) {
-    struct box bounds = draw->item->mesh->bounds;
-    const double reach[] = {MAX(-bounds.min.x, bounds.max.x), MAX(-bounds.min.y, bounds.max.y),
-                            MAX(-bounds.min.z, bounds.max.z), 1};
+    struct vec3 most = reach_of(draw->item->mesh);
+    const double reach[] = {most.x, most.y, most.z, 1};
     struct projection projection;
     double largest_terms = 0;
     for (int i = 0; i < 4; i++) {
@@ -44,7 +52,7 @@ static struct projection projection_of(const struct view *view, const struct dra
             reach[i] * (MAX(fabs(x), fabs(y)) + fabs(w) * MAX(view->width, view->height));
     }
     // Rounding moves a vertex by about this over w, in pixels. llvmpipe then snaps it to 1/256.
-    double rounding = 2.4e-7 * largest_terms;
+    double rounding = ROUNDING * largest_terms;
     double least_w = view->orthographic ? 0.99 : MAX(0.99 * draw->bounds.min.z, view->near);
     projection.trusted_w = (float)MAX(256 * rounding, least_w);
     projection.slack = (float)(1.1 / 512 + rounding / projection.trusted_w);
@@ -105,6 +113,13 @@ static bool is_out_of_sight(const struct onlooker *onlooker,
     return is_out;
 }
 
+// GL may round a vertex to before the draw's bounds, if it lies far from its mesh's origin.
+static double least_depth_of(const struct draw *draw) {
+    struct vec3 row = affine_row(&draw->to_camera, 2),
+                sizes = {fabs(row.x), fabs(row.y), fabs(row.z)};
+    return draw->bounds.min.z - 2 * ROUNDING * vec3_dot(reach_of(draw->item->mesh), sizes);
+}
+
 // A little nearer than `z`, by more than GL's rounding.
 static float window_depth_before(const struct view *view, double z) {
     return (float)(view->orthographic ? (view->far - z) / (view->far - view->near) + 1e-4
@@ -127,14 +142,15 @@ static void test_run(struct culler *culler, struct run *run) {
         chosen[count] = (uint8_t)i;
         count += !is_out_of_sight(&onlooker, &patch->outlines[i]);
     }
+    double least_depth = least_depth_of(draw);
     struct triangle_test test = {
         .projection = projection_of(view, draw),
         .range = {(float)area.x, (float)area.y, (float)(area.x + area.width - 1),
                   (float)(area.y + area.height - 1)},
         .visible_winding = (float)(draw->hides_back_faces * (draw->mirrored ? 1 : -1)),
-        .window_depth = draw->bounds.min.z > view->near ? culler->batch->window_depth : NULL,
+        .window_depth = least_depth > view->near ? culler->batch->window_depth : NULL,
         .stride = culler->frame->stride,
-        .nearest = window_depth_before(view, draw->bounds.min.z),
+        .nearest = window_depth_before(view, least_depth),
     };
     run->kept = culler->frame->renderer->vector->keep_visible(&test, patch, chosen, count,
                                                               culler->kept + 3 * run->place);

@@ -99,8 +99,8 @@ Test(targets, culling_changes_no_pixel_of_a_heap) {
                              text("{'camera': {" AT_ORIGIN "}, 'objects': [%s]}", objects));
 }
 
-// A float holds this camera's distance to 8 mm, and the discs lie closer together than that.
-Test(targets, culling_changes_no_pixel_for_a_far_orthographic_camera) {
+// Floats hold a distance of 100 km to 8 mm, and these surfaces lie closer together than that.
+Test(targets, culling_changes_no_pixel_far_along_an_orthographic_axis) {
     struct server whole = start_server("--device cpu --kernels shaders"),
                   culled = start_server("--device cpu --kernels vector");
     char *objects = "";
@@ -108,6 +108,13 @@ Test(targets, culling_changes_no_pixel_for_a_far_orthographic_camera) {
         objects =
             text("%s%s{'shape': 'sphere', 'position': [%g, %g, 0], 'scale': [1, 1, %g]}", objects,
                  i ? ", " : "", random_between(-1, 1), random_between(-1, 1), 1e-3 + 1e-5 * i);
+    char *indices = "0, 1, 2";
+    for (int i = 0; i < 40; i++) // too many to be drawn as an instance
+        indices = text("%s, 0, 1, 2", indices);
+    for (int i = 0, z = 100000; i < 20; i++, z += 20000)
+        objects = text("%s, {'shape': 'mesh', 'position': [%g, 0, %.3f], 'indices': [%s], "
+                       "'positions': [0, 0, %d, 0.04, 0, %d, 0, 0.04, %d]}",
+                       objects, 0.05 * (i - 10), 0.003 - z, indices, z, z, z);
     for (int mm = 0; mm < 8; mm += 2)
         expect_same_surfaces(whole, culled, "",
                              text("{'camera': {'pose': {'position': [0, 0, -100000.00%d]}, "
@@ -135,7 +142,7 @@ Test(targets, culling_changes_no_pixel_of_a_soup) {
     struct server whole = start_server("--device cpu --kernels shaders"),
                   culled = start_server("--device cpu --kernels portable");
     enum { TRIANGLES = 30000, MOST_CHARACTERS = 9 * 12 };
-    char *positions = keep(malloc(TRIANGLES * MOST_CHARACTERS)), *end = positions;
+    char *positions = keep(malloc((size_t)TRIANGLES * MOST_CHARACTERS)), *end = positions;
     for (int t = 0; t < TRIANGLES; t++) {
         double at[] = {random_between(-1, 1), random_between(-1, 1), random_between(1.5, 2)};
         for (int i = 0; i < 9; i++)
