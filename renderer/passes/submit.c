@@ -20,12 +20,14 @@ struct submission {
 static void keep_pace(struct submission *s, size_t indices, float pixels) {
     s->unflushed_indices += indices;
     s->unfinished_pixels += pixels;
+    // After a look at the depth buffer, llvmpipe's threads have nothing to do.
+    size_t indices_a_flush = INDICES_A_FLUSH / (s->batch->window_depth ? 5 : 1);
     if (s->unfinished_pixels >= PIXELS_A_WAIT) {
         device_finish(s->frame->context->device); // also lets others at llvmpipe's one rasteriser
         frame_require(s->frame, !deadline_has_passed(s->frame->deadline), RENDER_TIMED_OUT);
         s->unfinished_pixels = 0;
         s->unflushed_indices = 0;
-    } else if (s->unflushed_indices >= INDICES_A_FLUSH) {
+    } else if (s->unflushed_indices >= indices_a_flush) {
         glFlush(); // llvmpipe's threads rasterise these while this one sets up more
         s->unflushed_indices = 0;
     }
