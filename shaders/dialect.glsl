@@ -45,7 +45,6 @@
 #define Texel ivec2
 #define texel_at(x, y) ivec2(x, y)
 #define texel_float(plane, texel) texelFetch(plane##_plane, texel, 0).r
-#define texel_int(plane, texel) texelFetch(plane##_plane, texel, 0).r
 #define load_shadow(index, at) texelFetch(shadow_planes[index], at, 0).r
 #define fetch_sheet(sheet, x, y) texelFetch(sheet##_sheet, ivec2(x, y), 0).r
 

@@ -46,7 +46,8 @@ KERNEL vint shaded_at(vint x, vint y) {
 STRUCT(Edge) {
     vint x;
     vint y;
-    Texel across; // one step to the pixel on the other side
+    vint across_x; // one step to the pixel on the other side
+    vint across_y;
     vfloat luma; // the sum of both sides
     vfloat contrast;
 };
@@ -56,17 +57,16 @@ STRUCT(EdgeEnd) {
     vfloat luma_change;
 };
 
-// After `room` steps, the search stays at the border of the picture.
-KERNEL EdgeEnd follow_edge(Edge edge, vint dx, vint dy, vint room) {
+KERNEL EdgeEnd follow_edge(Edge edge, vint dx, vint dy) {
     EdgeEnd end;
     end.steps = splat(0.0f);
     end.luma_change = splat(0.0f);
     vmask searching = edge.contrast >= 0.0f;
     for (int i = 1; i <= FXAA_SEARCH_STEPS && any_lane(searching); i++) {
-        edge.x = pick_int(i <= room, edge.x + dx, edge.x);
-        edge.y = pick_int(i <= room, edge.y + dy, edge.y);
-        Texel own = texel_at(edge.x, edge.y), other = own + edge.across;
-        vfloat luma = brightness(texel_int(shaded, own)) + brightness(texel_int(shaded, other));
+        vint x = edge.x + dx * i;
+        vint y = edge.y + dy * i;
+        vfloat luma = brightness(shaded_at(x, y)) +
+                      brightness(shaded_at(x + edge.across_x, y + edge.across_y));
         end.steps = end.steps + pick(searching, 1.0f, 0.0f);
         end.luma_change = pick(searching, luma - edge.luma, end.luma_change);
         searching = both(searching, abs(end.luma_change) < 0.5f * edge.contrast);
@@ -98,13 +98,13 @@ KERNEL vint fxaa_special(vint x, vint y) {
     Edge edge;
     edge.x = x;
     edge.y = y;
-    edge.across = texel_at(pick_int(horizontal, 0, clamp(x + side, 0, u.width - 1) - x),
-                           pick_int(horizontal, clamp(y + side, 0, u.height - 1) - y, 0));
+    edge.across_x = pick_int(horizontal, 0, side);
+    edge.across_y = pick_int(horizontal, side, 0);
     edge.luma = c + brightness(other);
     edge.contrast = abs(brightness(other) - c);
     vint along_x = pick_int(horizontal, 1, 0);
-    EdgeEnd back = follow_edge(edge, -along_x, along_x - 1, pick_int(horizontal, x, y));
-    EdgeEnd ahead = follow_edge(edge, along_x, 1 - along_x, pick_int(horizontal, u.width - 1 - x, u.height - 1 - y));
+    EdgeEnd back = follow_edge(edge, -along_x, along_x - 1);
+    EdgeEnd ahead = follow_edge(edge, along_x, 1 - along_x);
 
     // The true edge crosses this pixel only if, at the nearer end, the other side takes over.
     vfloat change = pick(back.steps < ahead.steps, back.luma_change, ahead.luma_change);

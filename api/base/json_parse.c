@@ -32,11 +32,6 @@ struct scan {
 
 static const uint8_t *closing_quote(const struct work *work, const uint8_t *start,
                                     const uint8_t *end) {
-    const uint8_t *plain_end = start; // most strings are too short to be worth a search
-    while (plain_end < MIN(end, start + 16) && *plain_end != '"' && *plain_end != '\\')
-        plain_end++;
-    if (plain_end < end && *plain_end == '"')
-        return plain_end;
     for (const uint8_t *quote = start; (quote = survey_find(work, quote, end, '"')); quote++) {
         const uint8_t *escapes = quote;
         while (escapes > start && escapes[-1] == '\\')

@@ -53,7 +53,7 @@ static void on_png_warning(png_structp png, png_const_charp message) {
     (void)message;
 }
 
-// From the last pixel back, in place. libpng moves each byte alone, which takes four times as long.
+// From the last pixel back, in place. libpng would move each byte alone.
 static void add_alpha(uint8_t *row, size_t width) {
     for (size_t x = width; x-- > 0;) {
         uint32_t pixel;

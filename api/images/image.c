@@ -71,10 +71,9 @@ static void color_row(const uint32_t *restrict pixels, size_t width, bool with_a
     }
 }
 
-// With shifts, which the compiler vectorises and a byte swap it does not.
 static void put_short(uint8_t *row, size_t x, int value, bool big_endian) {
-    uint16_t stored = (uint16_t)(big_endian ? value << 8 | value >> 8 : value);
-    memcpy(row + 2 * x, &(uint16_t){htole16(stored)}, sizeof stored);
+    uint16_t stored = big_endian ? htobe16((uint16_t)value) : htole16((uint16_t)value);
+    memcpy(row + 2 * x, &stored, sizeof stored);
 }
 
 // 0 and 65535 mean too near and too far, so a measured depth never rounds to 0.

@@ -53,8 +53,7 @@ KERNEL vint load_near(enum plane plane, Pixel at, int dx, int dy) {
 #define Texel vint
 #define texel_at(x, y) ((y)*plane_stride + (x))
 #define texel_float(plane, texel) bits_float(lanes_gather_at(planes[PLANE_##plane], &(texel)))
-#define texel_int(plane, texel) lanes_gather(planes[PLANE_##plane], texel)
-#define fetch_int(plane, x, y) texel_int(plane, texel_at(x, y))
+#define fetch_int(plane, x, y) lanes_gather(planes[PLANE_##plane], texel_at(x, y))
 #define fetch_float(plane, x, y) bits_float(fetch_int(plane, x, y))
 #define load_shadow(index, at) bits_float(load_near(PLANE_FIRST_SHADOW + (index), at, 0, 0))
 #define sheet_texel_at(sheet, x, y) ((y)*sheets[SHEET_##sheet].width + (x))
