@@ -208,7 +208,7 @@ struct survivors cull_triangles(struct frame *frame, const struct batch *batch) 
         const struct draw *draw = batch->draws[i];
         if (is_culled(frame, draw)) {
             triangles += mesh_element_count(draw->item->mesh);
-            patches += mesh_patch_count(draw->item->mesh);
+            patches += patch_count(draw->item->mesh->index_count);
         }
     }
     if (triangles == 0 || patches == 0)

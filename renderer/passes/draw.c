@@ -130,6 +130,8 @@ static void plan_piece(void *argument, int piece) {
         bool shows = draw->alphas.least < draw->alphas.limit &&
                      may_show(view, draw->bounds, (struct rect){0, 0, view->width, view->height},
                               p->frame->magnification);
+        if (shows)
+            draw->instance = instance_of(p->frame, draw);
         p->places[i] =
             (struct place){draw->bounds.max.z, cost_of(p->frame, draw), shows ? draw : NULL};
     }

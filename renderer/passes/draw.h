@@ -44,7 +44,7 @@ struct draw {
     bool mirrored, hides_back_faces;
     bool is_instanced; // too small to be worth culling, and drawn with others of its mesh
     unsigned variant;
-    struct instance instance;
+    struct instance instance; // only if it may show
 };
 
 static inline bool are_instances(const struct draw *a, const struct draw *b) {
@@ -83,12 +83,9 @@ struct instance instance_of(const struct frame *frame, const struct draw *draw);
 bool bind_draw(struct frame *frame, const struct draw *draw, const struct draw *previous);
 
 // cull.c
-static inline bool frame_culls(const struct frame *frame) {
-    return frame->context->device->is_cpu && !frame->uses_shaders;
-}
-
 static inline bool is_culled(const struct frame *frame, const struct draw *draw) {
-    return frame_culls(frame) && !draw->is_instanced && draw->item->mesh->topology == TRIANGLES;
+    return frame->context->device->is_cpu && !frame->uses_shaders && !draw->is_instanced &&
+           draw->item->mesh->topology == TRIANGLES;
 }
 
 // The triangles of a batch's culled draws that may show. The caller frees both arrays.

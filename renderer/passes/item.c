@@ -77,6 +77,5 @@ struct draw draw_of(const struct frame *frame, const struct item *item, enum sur
     draw.is_instanced =
         mesh_element_count(item->mesh) <= MOST_INSTANCED_TRIANGLES &&
         variant_of(&draw, features | FEATURE_COLORS | FEATURE_EMISSION) & FEATURE_PLAIN;
-    draw.instance = instance_of(frame, &draw);
     return draw;
 }

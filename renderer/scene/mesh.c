@@ -10,7 +10,7 @@ const int attribute_floats[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
 static void destroy(struct resource *resource) {
     struct mesh *mesh = (struct mesh *)resource;
     device_copy_discard(&mesh->copy, DEVICE_BUFFER);
-    for (size_t i = 0; i < mesh_patch_count(mesh); i++)
+    for (size_t i = 0; i < patch_count(mesh->index_count); i++)
         free(mesh->patches[i]);
     free(mesh);
 }
@@ -27,7 +27,7 @@ struct mesh *mesh_allocate(enum topology topology, size_t vertex_count, size_t i
     size_t clusters_start = roundup(sizeof(struct mesh) + data_bytes, sizeof(double));
     size_t patches_start =
         clusters_start + howmany(index_count, CLUSTER_INDICES) * sizeof(struct box);
-    size_t bytes = patches_start + howmany(index_count / 3, PATCH_TRIANGLES) * sizeof(void *);
+    size_t bytes = patches_start + patch_count(index_count) * sizeof(void *);
     struct mesh *mesh = malloc(bytes);
     if (!mesh)
         return NULL;

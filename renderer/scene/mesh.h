@@ -72,10 +72,6 @@ static inline size_t mesh_element_count(const struct mesh *mesh) {
     return mesh->index_count / mesh->topology;
 }
 
-static inline size_t mesh_patch_count(const struct mesh *mesh) {
-    return (mesh->index_count / 3 + PATCH_TRIANGLES - 1) / PATCH_TRIANGLES;
-}
-
 static inline struct vec3 mesh_corner(const struct mesh *mesh, size_t corner) {
     return vec3_of_floats(mesh->attributes[ATTRIBUTE_POSITION] + 3 * (size_t)mesh->indices[corner]);
 }

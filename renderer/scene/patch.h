@@ -2,7 +2,8 @@
 // CPU's registers.
 #pragma once
 
-#include <stddef.h>
+#include "renderer/base/common.h"
+
 #include <stdint.h>
 
 struct mesh;
@@ -34,6 +35,10 @@ struct patch {
     int count; // of meshlets
     struct meshlet_outline outlines[];
 };
+
+static inline size_t patch_count(size_t index_count) {
+    return howmany(index_count / 3, PATCH_TRIANGLES);
+}
 
 // Made on first use, by any thread, and kept with the mesh. NULL when out of memory.
 const struct patch *patch_of(struct mesh *mesh, size_t number);

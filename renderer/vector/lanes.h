@@ -14,19 +14,17 @@
 #define LANES 16
 #define X86(operation) _mm512_##operation
 #define FOR_THIS_SET(name) name##_avx512
-#define EACH_LANE(X, a)                                                                            \
-    X(0, a), X(1, a), X(2, a), X(3, a), X(4, a), X(5, a), X(6, a), X(7, a), X(8, a), X(9, a),      \
-        X(10, a), X(11, a), X(12, a), X(13, a), X(14, a), X(15, a)
+#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #elif defined __AVX2__
 #define LANES 8
 #define X86(operation) _mm256_##operation
 #define FOR_THIS_SET(name) name##_avx2
-#define EACH_LANE(X, a) X(0, a), X(1, a), X(2, a), X(3, a), X(4, a), X(5, a), X(6, a), X(7, a)
+#define LANE_NUMBERS 0, 1, 2, 3, 4, 5, 6, 7
 #else
 #define LANES 4
 #define X86(operation) _mm_##operation
 #define FOR_THIS_SET(name) name##_portable
-#define EACH_LANE(X, a) X(0, a), X(1, a), X(2, a), X(3, a)
+#define LANE_NUMBERS 0, 1, 2, 3
 #endif
 
 #define KERNEL static inline __attribute__((always_inline, unused))
@@ -61,8 +59,7 @@ KERNEL vint lanes_pick(vmask mask, vint yes, vint no) {
 }
 
 KERNEL vint lane_numbers(void) {
-#define LANE_NUMBER(lane, first) ((first) + (lane))
-    return (vint){EACH_LANE(LANE_NUMBER, 0)};
+    return (vint){LANE_NUMBERS};
 }
 
 #ifdef __SSE2__
