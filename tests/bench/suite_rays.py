@@ -33,6 +33,13 @@ def rays(count: int, blur: bool = False) -> Options:
     return {"ao": "raytraced", "raytraced.sample_count": count, "raytraced.blur": blur}
 
 
+def looks_of(scene: str, shot: Shot, work: str) -> dict[Case, Options]:
+    return {
+        Case(scene, shot.name, work, "GLB"): rays(RAYS, blur=True),
+        Case(scene, shot.name, f"{work}, no blur", "GLB"): rays(RAYS),
+    }
+
+
 def our_picture(options: Options, shot: Shot = SHOT, buffer: str = "ao") -> Picture:
     upload = uploads.as_glb(scenes.tabletop())
     with started(quiet=True) as server:
@@ -60,10 +67,7 @@ def race_rays(plan: Plan) -> None:
         ours = our_picture(looks[case])
         return {"Our error": error(ours, truth()), "Its error": error(cycles.picture, truth())}
 
-    looks = {
-        Case(scenes.TABLETOP, SHOT.name, name, "GLB"): rays(RAYS, blur)
-        for name, blur in (("rays", True), ("rays, no blur", False))
-    }
+    looks = looks_of(scenes.TABLETOP, SHOT, "rays")
     truth = cache(lambda: our_picture(rays(TRUE_RAYS)))
     cycles = Cycles(one_mesh(scenes.tabletop()), SHOT, RAYS)
     ours: dict[Case, Entrant] = {
@@ -101,10 +105,7 @@ def race_bake(plan: Plan) -> None:
     def prepare(options: Options, _: Client) -> Ask:
         return partial(bake, options)
 
-    looks = {
-        Case("hills", BAKED.name, name, "GLB"): rays(RAYS, blur)
-        for name, blur in (("bake", True), ("bake, no blur", False))
-    }
+    looks = looks_of("hills", BAKED, "bake")
     ours: dict[Case, Entrant] = {
         case: partial(served, plan, partial(prepare, look)) for case, look in looks.items()
     }
