@@ -119,9 +119,11 @@ Test(overload, long_ray_traced_renders_let_short_ones_pass) {
     close(queued);
 }
 
-Test(overload, a_ray_traced_render_stops_at_the_deadline) {
-    start_server("--timeout 1");
-    expect_error(post(ENDLESS, still_life()), 504, "timed_out", NULL, NULL);
+Test(overload, ray_traced_renders_stop_at_the_deadline_even_in_the_queue) {
+    start_server("--workers 1 --timeout 1");
+    int running = post_raw(ENDLESS, still_life()), queued = post_raw(ENDLESS, still_life());
+    expect_error(read_raw(running), 504, "timed_out", NULL, NULL);
+    expect_error(read_raw(queued), 504, "timed_out", NULL, NULL);
 }
 
 Test(overload, a_request_with_many_cameras_leaves_workers_for_others) {
